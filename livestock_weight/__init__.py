@@ -1,0 +1,1 @@
+"""Outline and weigh farm animals from a camera."""

@@ -1,0 +1,1 @@
+"""One thin module per verb: config in, library call, summary out."""

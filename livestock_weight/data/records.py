@@ -1,0 +1,45 @@
+"""The validated records that every reader returns.
+
+Coordinates are COCO's: continuous pixels, x right, y down, (0, 0) the top-left corner of the top-left pixel.
+"""
+
+import datetime
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Label:
+    """One labelled animal, or one crowd region, which is neither learned nor scored."""
+
+    parts: tuple[np.ndarray, ...]  # (N >= 3, 2) float32 rings inside the frame, largest first, no closing vertex
+    weight_kg: float | None = None
+    animal_id: str | None = None
+    date: datetime.date | None = None
+    crowd: bool = False
+
+    @property
+    def outline(self) -> np.ndarray:
+        return self.parts[0]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Frame:
+    """One image and its labels. The pixels stay on disk until `read_image(frame.path)`."""
+
+    path: Path
+    file_name: str  # as the label file spells it
+    width: int
+    height: int
+    labels: tuple[Label, ...] = ()
+
+
+@dataclass(slots=True)
+class Dataset:
+    splits: dict[str, list[Frame]]  # any of "train", "val" and "test"
+    repairs: Counter[str] = field(default_factory=Counter)  # everything mended or dropped, by a plain description
+    simulated: bool = False
+    split_by: str = "user"  # who or what made the split: "user", "paper", "animal", "day" or "image"

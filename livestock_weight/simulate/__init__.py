@@ -1,0 +1,1 @@
+"""Bodies of known weight, written as the files a farm would give."""

@@ -1,0 +1,1 @@
+"""Each task binds batches, loss, decoding and metrics."""
