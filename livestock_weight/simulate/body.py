@@ -16,11 +16,11 @@ _PROFILE = np.array(
         [0.006, 0.30, 0.28],
         [0.030, 0.62, 0.58],
         [0.080, 0.90, 0.85],
-        [0.160, 1.00, 0.96],  # hams
-        [0.300, 0.90, 0.94],  # flank
+        [0.160, 1.03, 0.96],  # hams
+        [0.300, 0.88, 0.94],  # flank
         [0.450, 0.95, 1.00],
         [0.560, 0.94, 1.00],
-        [0.660, 0.98, 0.96],  # shoulders
+        [0.660, 1.00, 0.96],  # shoulders
         [0.760, 0.73, 0.80],  # neck
         [0.830, 0.63, 0.68],  # jowls
         [0.890, 0.48, 0.50],
@@ -32,7 +32,7 @@ _PROFILE = np.array(
 )
 STATIONS = np.concatenate([[0, 0.002, 0.007, 0.016, 0.03, 0.05], np.linspace(0.075, 0.99, 33), [0.998, 1]])
 _WIDTHS, _DEPTHS = PchipInterpolator(_PROFILE[:, 0], _PROFILE[:, 1:])(STATIONS).T
-_EAR = np.array([0.45, 0.85, 1.0, 0.88, 0.55, 0.08])
+_EAR = np.array([0.7, 0.95, 1.0, 0.88, 0.55, 0.08])
 _LEG = np.array([1.0, 0.85, 0.55, 0.42, 0.3])
 _UP = np.array([0.0, 0.0, 1.0])
 
@@ -123,7 +123,7 @@ def pose_body(body: Body, pose: Pose) -> Figure:
     trunk = tube(spine, left * half_widths[:, None], _UP * half_depths[:, None])
 
     crown, hip, shoulder = np.searchsorted(STATIONS, [0.79, 0.13, 0.64])
-    ear_length = 0.135 * length * body.ears
+    ear_length = 0.125 * length * body.ears
     ears, limbs = [], []
     for side in (1, -1):
         root = spine[crown] + 0.55 * side * left[crown] * half_widths[crown] + 0.8 * _UP * half_depths[crown]

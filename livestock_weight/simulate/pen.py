@@ -33,6 +33,7 @@ _SPLIT_CYCLE = ("Train", "Test", "Train", "Val", "Train")
 # Scenes are laid out at one size and scaled, so that `width` changes nothing else.
 _PLAN_WIDTH, _PLAN_HEIGHT = 768, 576
 _FOCAL_PX = _PLAN_WIDTH * 2.72 / 3.0  # 3 m of floor from 2.72 m up
+_PNG = (cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY)  # noise has no repeats worth seeking
 _MAX_THREADS = 4  # laying out scenes, on the caller's thread, keeps no more than this busy
 
 
@@ -111,8 +112,7 @@ def write_pen(
 
 
 def _check_whole(key: str, value: object, low: int, high: int | None = None) -> None:
-    whole = isinstance(value, Integral) and not isinstance(value, bool)
-    if not whole or int(value) < low or (high is not None and int(value) > high):
+    if not isinstance(value, Integral) or int(value) < low or (high is not None and int(value) > high):
         allowed = f"of {low} or more" if high is None else f"from {low} to {high}"
         raise UserError(f"The pen cannot be simulated with {key}={value!r}.", f"Give a whole number {allowed}.")
 
@@ -172,8 +172,8 @@ def _pixels(outline: shapely.Polygon, camera: Camera) -> np.ndarray:
 def _write_frame(root: Path, shot: _Shot, camera: Camera) -> None:
     subjects = [Subject(placed.figure, _pixels(placed.outline, camera), pig.coat_seed) for pig, placed in shot.animals]
     image = render(subjects, camera, np.random.default_rng(shot.look_seed))
-    # Unlike imwrite, this raises on a full disk and takes any path. OpenCV's default PNG settings are its fastest.
-    _, encoded = cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))
+    # Unlike imwrite, this raises on a full disk and takes any path.
+    _, encoded = cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), _PNG)
     (root / shot.split / shot.file_name).write_bytes(encoded.tobytes())
 
 

@@ -14,7 +14,7 @@ from livestock_weight.simulate.mesh import Mesh
 from livestock_weight.simulate.raster import draw_plain, draw_textured
 
 _LIGHT_MAP_WIDTH = 128  # light and shadow are smooth, so they are worked out small
-_LEVEL_STEP = 4  # 6-bit colour, which halves the size of a PNG; the noise hides the steps
+_LEVEL_STEP = 4  # 6-bit colour, for smaller PNGs; the noise hides the steps
 _NOISE_SLACK = 64
 
 
@@ -29,7 +29,7 @@ def render(subjects: Sequence[Subject], camera: Camera, rng: np.random.Generator
     """An RGB uint8 (H, W, 3) frame. `rng` picks the floor, the light and the dirt."""
     lamp = np.append(rng.uniform(-0.55, 0.55, 2), 1)
     lamp /= np.linalg.norm(lamp)
-    diffuse = rng.uniform(0.4, 0.65)
+    diffuse = rng.uniform(0.3, 0.6)
     image = _lit(_floor(camera, rng), _shadows(subjects, camera, lamp, diffuse))
 
     coats = [textures.coat(subject.coat_seed, rng) for subject in subjects]
@@ -56,7 +56,7 @@ def _lit(image: np.ndarray, gain: np.ndarray) -> np.ndarray:
 def _shading(mesh: Mesh, lamp: np.ndarray, diffuse: float) -> np.ndarray:
     normals = mesh.normals()
     direct = np.clip(normals @ lamp, 0, 1)
-    sky = 0.65 + 0.35 * normals[..., 2]
+    sky = 0.65 + 0.35 * np.maximum(normals[..., 2], 0)
     return (1 - diffuse) * sky + diffuse * direct + 0.06 * direct**16
 
 
@@ -100,12 +100,12 @@ def _exposure(rng: np.random.Generator) -> np.ndarray:
     vignette = 1 - rng.uniform(0.05, 0.45) * (x**2 + y**2)
     patches = 1 + 0.06 * textures.clouds(rng, (24, 32), 3)
     warmth, green = rng.normal(0, 0.04), rng.normal(0, 0.015)
-    return (rng.uniform(0.6, 1.15) * vignette * patches)[..., None] * [1 + warmth, 1 + green, 1 - warmth]
+    return (rng.uniform(0.7, 1.25) * vignette * patches)[..., None] * [1 + warmth, 1 + green, 1 - warmth]
 
 
 @lru_cache(maxsize=1)
 def _grain(height: int, width: int) -> np.ndarray:
-    """One sheet of noise that frames take at random offsets, because fresh noise costs more than the pigs."""
+    """One sheet of noise that frames take at random offsets, because fresh noise is slow."""
     grey = np.random.default_rng(0).integers(_LEVEL_STEP, size=(height, width), dtype=np.uint8)
     return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
 
@@ -114,4 +114,4 @@ def _sensor(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     height, width = image.shape[:2]
     y, x = rng.integers(_NOISE_SLACK, size=2)
     noisy = cv2.add(image, _grain(height + _NOISE_SLACK, width + _NOISE_SLACK)[y : y + height, x : x + width])
-    return noisy & np.uint8(256 - _LEVEL_STEP)
+    return np.bitwise_and(noisy, 256 - _LEVEL_STEP)

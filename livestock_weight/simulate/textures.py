@@ -60,7 +60,7 @@ def coat(seed: int, rng: np.random.Generator) -> np.ndarray:
     skin = own.uniform(205, 235) * np.array([1, own.uniform(0.8, 0.86), own.uniform(0.75, 0.79)], np.float32)
     image = skin * (1 + 0.018 * clouds(own, COAT_SHAPE, 10) + 0.012 * clouds(own, COAT_SHAPE, 50))[..., None]
     rows = np.arange(COAT_SHAPE[0], dtype=np.float32)[:, None]
-    _blend(image, (205, 135, 132), np.interp(rows, [135, 158, 164], [0, 0.7, 0.4]).astype(np.float32))  # snout, ears
+    _blend(image, (185, 125, 120), np.interp(rows, [135, 158, 164], [0, 0.7, 0.55]).astype(np.float32))  # snout, ears
 
     paint = np.zeros(COAT_SHAPE, np.uint8)
     for row in own.choice([34, 54, 74, 94], own.integers(1, 4), replace=False):
