@@ -1,0 +1,164 @@
+"""Hold out whole animals, days or images."""
+
+import datetime
+import hashlib
+import os
+import statistics
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+
+from livestock_weight.data.records import Frame, Label
+from livestock_weight.errors import UserError
+
+
+class TooFewGroups(UserError):
+    pass
+
+
+@dataclass(frozen=True)
+class Share:
+    """Picks a share of the groups: one at random from each of as many runs of neighbours."""
+
+    share: float
+    seed: str
+
+    def __call__(self, groups: list[str], at_least: int) -> set[str]:
+        count = max(round(self.share * len(groups)), at_least)
+        runs = (groups[len(groups) * run // count : len(groups) * (run + 1) // count] for run in range(count))
+        return {min(run, key=lambda group: _lot(self.seed, group)) for run in runs}
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Picks one of `folds` parts, dealing each run of that many neighbours at random."""
+
+    fold: int
+    folds: int
+    seed: str
+
+    def __call__(self, groups: list[str], at_least: int) -> set[str]:
+        if len(groups) == self.folds:  # so that fold 0 of a leave-one-day-out is the first day
+            return {groups[self.fold]}
+        runs = (groups[start : start + self.folds] for start in range(0, len(groups), self.folds))
+        shuffled = [group for run in runs for group in sorted(run, key=lambda group: _lot(self.seed, group))]
+        return set(shuffled[self.fold :: self.folds])
+
+
+@dataclass
+class _Group:
+    labels: list[Label] = field(default_factory=list)
+
+    @property
+    def weights(self) -> list[float]:
+        return [label.weight_kg for label in self.labels if label.weight_kg]
+
+    def position(self) -> tuple[datetime.date, float]:
+        first_day = min((label.date for label in self.labels if label.date), default=datetime.date.min)
+        return first_day, statistics.fmean(self.weights or [0])
+
+
+def name_of(label: Label, by: str) -> str | None:
+    """The animal or the ISO day that a label belongs to."""
+    return label.animal_id if by == "animal" else label.date and label.date.isoformat()
+
+
+def keep_labels(frames: Iterable[Frame], wanted: Callable[[Label], bool]) -> list[Frame]:
+    """Frames with only the wanted labels, less those left with none."""
+    kept = ((frame, tuple(filter(wanted, frame.labels))) for frame in frames)
+    return [frame if labels == frame.labels else replace(frame, labels=labels) for frame, labels in kept if labels]
+
+
+def hold_out(
+    frames: list[Frame], by: str, pick: Share | Fold, needed: int, weighed: bool
+) -> tuple[list[Frame], list[Frame]]:
+    """The frames that stay and those held out, from at least `needed` groups.
+
+    Unweighed labels must still be present: then `weighed` changes nothing while whole frames can be dealt, and a
+    contour run and a weight run hold out the same animals.
+    """
+    keys = _frame_groups(frames, by)
+    groups: dict[str, _Group] = defaultdict(_Group)
+    for frame, key in zip(frames, keys, strict=True):
+        if key is not None:
+            groups[key].labels += (label for label in frame.labels if not label.crowd)
+    if held := _choose(groups, pick, needed, weighed):
+        pairs = list(zip(frames, keys, strict=True))
+        return [frame for frame, key in pairs if key not in held], [frame for frame, key in pairs if key in held]
+
+    singles: dict[str, _Group] = defaultdict(_Group)
+    for label in (label for frame in frames for label in frame.labels if by != "image"):
+        if (name := name_of(label, by)) and (label.weight_kg or not weighed):
+            singles[name].labels.append(label)
+    if weighed and (held := _choose(singles, pick, needed, weighed)):
+        # A weight model sees one outline at a time, so an image may serve two splits with different labels.
+        names = held
+        return (
+            keep_labels(frames, lambda label: name_of(label, by) not in names),
+            keep_labels(frames, lambda label: name_of(label, by) in names),
+        )
+    found = sum(bool(group.weights if weighed else group.labels) for group in groups.values())
+    raise _too_few(by, needed, found, len(singles), weighed, pick)
+
+
+def _choose(groups: dict[str, _Group], pick: Share | Fold, needed: int, weighed: bool) -> set[str]:
+    """The groups to hold out, spread over days and weights; none if there are too few."""
+    ordered = sorted(groups, key=lambda key: (groups[key].position(), key))
+    main = [key for key in ordered if groups[key].weights]
+    if len(main) < needed and not weighed:
+        main = [key for key in ordered if groups[key].labels]
+    if len(main) < needed:
+        return set()
+    dealt = set(main)
+    if isinstance(pick, Share):  # a group that is most of the data belongs in training
+        half = sum(len(groups[key].labels) for key in main) / 2
+        main = [key for key in main if len(groups[key].labels) <= half]
+    # The rest are dealt apart, so that no split gets only unweighed animals or empty frames.
+    return pick(main, 1) | pick([key for key in ordered if key not in dealt], 0)
+
+
+def _frame_groups(frames: list[Frame], by: str) -> list[str | None]:
+    """Each frame's group. Names that share a frame share a group.
+
+    A frame whose animals lack the name has None and is never held out, as it could show any animal on any day.
+    """
+    paths = [frame.path.as_posix() for frame in frames]
+    start = len(os.path.commonprefix(paths))  # moving the data set must not change the split
+    images: list[str | None] = [f"image {path[start:]}" for path in paths]
+    if by == "image":
+        return images
+    leaders: dict[str, str] = {}
+
+    def leader(name: str) -> str:
+        while leaders.setdefault(name, name) != name:
+            leaders[name] = leaders[leaders[name]]
+            name = leaders[name]
+        return name
+
+    names = [[name for label in frame.labels if (name := name_of(label, by))] for frame in frames]
+    for together in names:
+        found = {leader(name) for name in together}
+        leaders.update(dict.fromkeys(found, min(found, default="")))
+    return [
+        leader(together[0]) if together else image if all(label.crowd for label in frame.labels) else None
+        for frame, image, together in zip(frames, images, names, strict=True)
+    ]
+
+
+def _lot(seed: str, group: str) -> bytes:
+    """A random draw that depends on nothing else, be it file order or the version of Python or NumPy."""
+    return hashlib.sha256(f"{seed} {group!a}".encode()).digest()
+
+
+def _too_few(by: str, needed: int, groups: int, names: int, weighed: bool, pick: Share | Fold) -> TooFewGroups:
+    kind = f"{'weighed ' if weighed else 'labelled '}{by}s"
+    cause = f"This split by {by} needs {needed} {kind}, but there are {max(groups, names)}."
+    if names >= needed:
+        cause = f"The {names} {by}s share frames, which leaves {groups} separate groups where {needed} are needed."
+    coarser = {"animal": "data.split_by=day or data.split_by=image", "day": "data.split_by=image"}.get(by)
+    remedies = [
+        "Lower data.folds" if isinstance(pick, Fold) else "Give your own train and val files",
+        f"add {by}s" + (" (labels need an animal_id)" if by == "animal" and not names else ""),
+        *([f"set {coarser}, which may put an animal on both sides"] if coarser else []),
+    ]
+    return TooFewGroups(cause, ", or ".join(remedies) + ".")

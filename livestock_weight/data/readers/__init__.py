@@ -1,0 +1,29 @@
+"""One reader for each format, all returning the same records."""
+
+import difflib
+from pathlib import Path
+
+from livestock_weight.data.dates import DATE_ORDERS
+from livestock_weight.data.readers.coco import read_coco
+from livestock_weight.data.readers.lisap import read_lisap
+from livestock_weight.data.readers.masks import read_masks
+from livestock_weight.data.records import Dataset
+from livestock_weight.errors import UserError
+
+READERS = {"coco": read_coco, "lisap": read_lisap, "masks": read_masks}
+
+
+def read_dataset(format: str, root: Path, weigh_sheet: Path | None = None, date_order: str | None = None) -> Dataset:
+    """The labels under `root`, in the files' own splits. Photos stay on disk, and no file is changed."""
+    if format not in READERS:
+        nearest = difflib.get_close_matches(format, READERS, n=1, cutoff=0)[0]
+        raise UserError(f"{format!r} is not a data format.", f"Did you mean {nearest}? There are {', '.join(READERS)}.")
+    if date_order not in (None, *DATE_ORDERS):
+        raise UserError(f"data.date_order cannot be {date_order!r}.", f"Use {' or '.join(DATE_ORDERS)}.")
+    if not root.is_dir():
+        problem = "is not a folder" if root.exists() else "does not exist"
+        raise UserError(f"{root} {problem}.", "Set data.root to the folder that holds the data set.")
+    try:
+        return READERS[format](root.absolute(), weigh_sheet, date_order)
+    except OSError as error:
+        raise UserError(f"{error.filename} cannot be read: {error.strerror}.", "Check it and data.root.") from None

@@ -1,0 +1,90 @@
+"""COCO data sets, as they are laid out by hand and by CVAT, Roboflow, Label Studio and EISeg."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from livestock_weight.data.dates import parse_dates
+from livestock_weight.data.images import size_repair
+from livestock_weight.data.readers.coco_file import Entry, Facts, build_dataset, field, load_coco, read_frames
+from livestock_weight.data.readers.image_paths import ImageFinder
+from livestock_weight.data.readers.weights import add_weights
+from livestock_weight.data.records import Dataset
+from livestock_weight.data.values import cell_text, parse_id, parse_weight
+from livestock_weight.errors import UserError
+
+SPLIT_NAMES = {"train": ("train", "training"), "val": ("val", "valid", "validation"), "test": ("test", "testing")}
+_ANY_SPLIT = r"((annotations|labels?)/)?(_?annotations(\.coco)?|instances(_\w+)?|result|coco|labels)\.json"
+_ONE_SPLIT = r"(annotations/)?(instances_)?({0})\d*(_annotations)?\.json|({0})/(({0})\.json|" + _ANY_SPLIT + ")"
+
+
+def read_coco(root: Path, weigh_sheet: Path | None, date_order: str | None) -> Dataset:
+    repairs: Counter[str] = Counter()
+    files = {split: load_coco(path) for split, path in _label_files(root, repairs).items()}
+    written = {
+        text: str(file.path)
+        for file in files.values()
+        for entry in file.images + file.annotations
+        if (text := cell_text(field(entry, "date")))
+    }
+    dates = parse_dates(written, date_order)
+    categories = set()
+
+    def describe(annotation: Entry, image: Entry) -> Facts:
+        categories.add(cell_text(annotation.get("category_id")))
+        date = cell_text(field(annotation, "date")) or cell_text(field(image, "date"))
+        weight = parse_weight(field(annotation, "weight_kg"))
+        return Facts(weight, parse_id(field(annotation, "animal_id")), dates.get(date))
+
+    splits = {}
+    for split, file in files.items():
+        others = {name for other in files if other != split for name in SPLIT_NAMES[other]}
+        finder = ImageFinder(root, _image_folders(root, split, file.path), others, repairs)
+        splits[split] = read_frames(file, finder, describe, repairs)
+        repairs.update(filter(None, (size_repair(frame.path, (frame.width, frame.height)) for frame in splits[split])))
+    if len(categories) > 1:
+        repairs["categories read as one kind of animal"] = len(categories)
+    dataset = build_dataset(root, splits, repairs, any(file.simulated for file in files.values()))
+    if weigh_sheet:
+        add_weights(dataset, weigh_sheet, date_order)
+    return dataset
+
+
+def _label_files(root: Path, repairs: Counter[str]) -> dict[str, Path]:
+    found = [path for pattern in ("*", "*/*", "*/annotations/*") for path in root.glob(f"{pattern}.[jJ][sS][oO][nN]")]
+    names = {path: path.relative_to(root).as_posix().lower() for path in sorted(found) if path.name[0] != "."}
+    files = {}
+    for split, spellings in SPLIT_NAMES.items():
+        matches = [path for path, name in names.items() if re.fullmatch(_ONE_SPLIT.format("|".join(spellings)), name)]
+        if matches:
+            files[split] = _only([path for path in matches if names[path] == f"{split}.json"] or matches)
+    others = [path for path in names if path not in files.values()]
+    unsplit = [path for path in others if re.fullmatch(_ANY_SPLIT, names[path])]
+    if not files and not unsplit:
+        unsplit = [path for path in others if path.parent == root]
+    if unsplit and "train" not in files:
+        files = {"train": _only(unsplit), **files}
+    elif unsplit:
+        repairs["label files that name no split ignored"] += len(unsplit)
+    if not files:
+        raise UserError(
+            f"{root} holds no COCO label file.",
+            "Set data.root to the folder with train.json, and with val.json and test.json if you have them.",
+        )
+    return files
+
+
+def _only(paths: list[Path]) -> Path:
+    if len(paths) > 1:
+        raise UserError(
+            f"Both {paths[0]} and {paths[1]} could be the labels.",
+            "Name the label files train.json, val.json and test.json.",
+        )
+    return paths[0]
+
+
+def _image_folders(root: Path, split: str, label_file: Path) -> list[Path]:
+    names = [*SPLIT_NAMES[split], label_file.stem.removeprefix("instances_")]
+    own = [root / place for name in names for place in (name, f"images/{name}", f"{name}/images")]
+    beside = [label_file.parent] if label_file.parent != root else []
+    return [*beside, *own, root / "images", root]

@@ -1,0 +1,109 @@
+"""Which row of a weigh sheet is its header, and what each column holds."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from livestock_weight.data.dates import looks_like_date
+from livestock_weight.data.tables import Row
+from livestock_weight.data.values import KG_PER_UNIT, cell_text
+from livestock_weight.errors import UserError
+
+_ANIMALS = "(animal|pig|piglet|sow|cow|cattle|calf|sheep)"
+_NUMBER = "(id|no|nr|number|tag)"
+# Patterns for a header without its unit, accents, case and spaces. An earlier pattern beats a later one.
+_HEADERS = {
+    "animal": [
+        f"{_ANIMALS}{_NUMBER}|id{_ANIMALS}",
+        f"{_ANIMALS}|(ear)?tag{_NUMBER}?|eid|rfid|cerdo|crotal|tier|耳号|耳标|编号",
+        "id",
+        "n|no|nr|number|name",
+    ],
+    "image": ["(image|img|mask|photo|picture|file|imagen)(file)?(name|path)?"],
+    "date": ["(weigh|weighing|weight)?date|dateweighed|fecha|datum|日期", "datetime|timestamp|data", "day|dia"],
+    "time": ["time|hora|zeit|heure|时间"],
+    "weight": ["(live|body|scale)?(weight|wt|mass)|bw|lw|peso(vivo)?|gewicht|poids|体重|重量"],
+    "unit": ["(weight)?units?|unidad|einheit"],
+}
+_SUMMARY = re.compile(
+    r"((grand|sub) ?)?(totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|count|sd|std|stdev|"
+    r"standard deviation|media|promedio|summe|mittelwert|合计|平均)( .*|:)?"
+)
+
+
+@dataclass(frozen=True)
+class Columns:
+    named: dict[str, int]  # by what they hold: a key of _HEADERS
+    weights: dict[int, str]  # the weight columns, each with the date in its header or ""
+    units: dict[int, str]  # of the weight columns whose header names one
+
+
+def find_header(rows: list[Row]) -> int | None:
+    for index, row in enumerate(rows):
+        roles = {role for cell in row for role, _ in _roles(cell)}
+        if "weight" in roles and roles & {"animal", "image"} and not _dated(row):
+            return index
+    # Otherwise one column per date. A title may hold a date as well, so the row with the most wins.
+    counts = [len(_dated(row)) if _heads_dates(row) else 0 for row in rows]
+    return counts.index(max(counts)) if any(counts) else None
+
+
+def read_columns(header: Row) -> Columns:
+    candidates: dict[str, list[tuple[int, int]]] = {}
+    for index, cell in enumerate(header):
+        for role, rank in _roles(cell):
+            candidates.setdefault(role, []).append((rank, index))
+    named = {}
+    for role, found in candidates.items():
+        (rank, index), *others = sorted(found)
+        if others and others[0][0] == rank:
+            raise UserError(
+                f"Both {header[index]!r} and {header[others[0][1]]!r} could be the {role} column.", "Rename one."
+            )
+        named[role] = index
+    weights = _dated(header) or {named["weight"]: ""}
+    if not named.keys() & {"animal", "image"}:
+        named["animal"] = min(weights) - 1
+    units = {index: unit for index in weights if (unit := unit_in(header[index]))}
+    return Columns(named, weights, units)
+
+
+def unit_in(cell: object) -> str | None:
+    return next((word for word in _words(cell) if word in KG_PER_UNIT), None)
+
+
+def is_summary(cell: object) -> bool:
+    return bool(_SUMMARY.fullmatch(cell_text(cell).lower()))
+
+
+def _words(cell: object) -> list[str]:
+    text = re.sub(r"(?<=[a-z])(?=Kg|Lb)", " ", cell_text(cell)[:100])
+    letters = (letter for letter in unicodedata.normalize("NFKD", text.lower()) if not unicodedata.combining(letter))
+    return re.findall(r"[^\W_]+", "".join(letters))
+
+
+def _roles(cell: object) -> list[tuple[str, int]]:
+    words = ["weight" if sorted(word) == sorted("weight") else word for word in _words(cell)]  # swapped letters
+    name = "".join(word for word in words if word not in KG_PER_UNIT and word != "in")
+    if not name and unit_in(cell):
+        return [("weight", 1)]
+    return [
+        (role, rank)
+        for role, patterns in _HEADERS.items()
+        for rank, pattern in enumerate(patterns)
+        if re.fullmatch(pattern, name)
+    ]
+
+
+def _dated(row: Row) -> dict[int, str]:
+    texts = (re.sub(r"\s*[(\[]\w+[)\]]$", "", cell_text(cell)[:100]) for cell in row)
+    return {index: text for index, text in enumerate(texts) if looks_like_date(text)}
+
+
+def _heads_dates(row: Row) -> bool:
+    """Whether the ids can stand left of this row's dates. One date beside other text is a title or a weighing."""
+    dated = _dated(row)
+    if not dated or min(dated) == 0:
+        return False
+    names_ids = any(role == "animal" for cell in row for role, _ in _roles(cell))
+    return names_ids or not any(map(cell_text, row[: min(dated)])) or len(dated) > 1

@@ -1,0 +1,116 @@
+"""Weigh sheets, long or with one column per date."""
+
+import datetime
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from livestock_weight.data.dates import parse_dates
+from livestock_weight.data.sheet_columns import find_header, is_summary, read_columns
+from livestock_weight.data.tables import Table, read_tables
+from livestock_weight.data.values import cell_text, decimal_mark, parse_id, parse_weight
+from livestock_weight.errors import UserError
+
+
+@dataclass(frozen=True, slots=True)
+class Weighing:
+    """The weight of an animal, or of the animal in an image. One of the two is named."""
+
+    animal_id: str | None
+    image: str | None
+    date: datetime.date | None
+    weight_kg: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    weighing: Weighing  # still without its date
+    date: str
+    time: str
+    place: str
+
+
+def read_weigh_sheet(path: Path, date_order: str | None, repairs: Counter[str]) -> list[Weighing]:
+    """One record for each animal-day or image, those that were not weighed included."""
+    tables = read_tables(path, find_header)
+    if not tables:
+        raise UserError(
+            f"{path} has no header that names the animals and their weights.",
+            "Head its columns animal_id (or image), date and weight_kg, or animal_id and then one date a column.",
+        )
+    entries = [entry for table in tables for entry in _entries(path, table, repairs)]
+    if not any(entry.weighing.weight_kg for entry in entries):
+        raise UserError(f"{path} holds no weights.", "Fill it in, or give another as data.weigh_sheet.")
+    places: dict[str, str] = {}
+    for entry in entries:
+        if entry.date:
+            places.setdefault(entry.date, entry.place)
+    dates = parse_dates(places, date_order)
+    by_subject = defaultdict(list)
+    for entry in entries:
+        by_subject[replace(entry.weighing, date=dates.get(entry.date), weight_kg=None)].append(entry)
+    return [replace(subject, weight_kg=_one_weight(found, repairs)) for subject, found in by_subject.items()]
+
+
+def _entries(path: Path, table: Table, repairs: Counter[str]) -> Iterator[_Entry]:
+    place = str(path)
+    try:
+        columns = read_columns(table.header)
+        width = len(table.header)
+        mark = decimal_mark(row[index] for _, row in table.rows for index in columns.weights if index < len(row))
+        for place, row in table.rows:
+            if not any(map(cell_text, row)):
+                continue
+            row = row + [None] * (width - len(row))
+            cells = {role: cell_text(row[index]) for role, index in columns.named.items()}
+            animal, image = parse_id(cells.get("animal")), cells.get("image") or None
+            if row == table.header or not (animal or image) or any(map(is_summary, (row[0], animal, image))):
+                repairs["weigh-sheet rows that name no animal skipped"] += 1
+                continue
+            _check_overflow(row, width, columns.weights)
+            for index, header_date in columns.weights.items():
+                unit = cells.get("unit", "").lower() or columns.units.get(index, "kg")
+                weight = parse_weight(row[index], unit, mark)
+                date = header_date or cells.get("date", "")
+                if weight is None:
+                    repairs["weigh-sheet entries read as not weighed"] += 1
+                elif not date and not image and "date" in cells:
+                    raise UserError(f"Animal {animal} has a weight but no date.", "Give every row its date.")
+                yield _Entry(Weighing(animal, image, None, weight), date, cells.get("time", ""), place)
+    except UserError as error:
+        raise UserError(f"{place}: {error}") from None
+
+
+def _check_overflow(row: list[object], width: int, weights: dict[int, str]) -> None:
+    """85,5 between commas is two cells, and would be read as 85."""
+    if any(isinstance(cell, str) and cell.strip() for cell in row[width:]) and any(
+        str(row[index + 1]).isdecimal() and str(row[index]).isdecimal() for index in weights
+    ):
+        raise UserError(
+            "The row has more cells than the header, as when a decimal comma splits a weight.",
+            "Use decimal points, or semicolons between cells.",
+        )
+
+
+def _one_weight(entries: list[_Entry], repairs: Counter[str]) -> float | None:
+    by_time: dict[str, tuple[float, str]] = {}
+    for entry in entries:
+        weight = entry.weighing.weight_kg
+        if weight is None:
+            continue
+        time = entry.time or entry.date
+        if time in by_time:
+            earlier, place = by_time[time]
+            if earlier != weight:
+                raise UserError(
+                    f"{entry.place}: {entry.weighing.image or f'animal {entry.weighing.animal_id}'} has two weights"
+                    f"{entry.date and f' on {entry.date}'}: {weight:g} kg here and {earlier:g} kg at {place}.",
+                    "Delete the wrong one. If both are right, give each its date and time.",
+                )
+            repairs["repeated weigh-sheet rows dropped"] += 1
+        by_time[time] = weight, entry.place
+    if len(by_time) > 1:
+        repairs["weights at several times of one day averaged"] += 1
+    return statistics.fmean(weight for weight, _ in by_time.values()) if by_time else None
