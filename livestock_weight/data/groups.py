@@ -2,7 +2,6 @@
 
 import datetime
 import hashlib
-import os
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -60,7 +59,9 @@ class _Group:
 
 def name_of(label: Label, by: str) -> str | None:
     """The animal or the ISO day that a label belongs to."""
-    return label.animal_id if by == "animal" else label.date and label.date.isoformat()
+    if by == "animal":
+        return label.animal_id
+    return label.date.isoformat() if label.date else None
 
 
 def keep_labels(frames: Iterable[Frame], wanted: Callable[[Label], bool]) -> list[Frame]:
@@ -82,7 +83,7 @@ def hold_out(
     for frame, key in zip(frames, keys, strict=True):
         if key is not None:
             groups[key].labels += (label for label in frame.labels if not label.crowd)
-    if held := _choose(groups, pick, needed, weighed):
+    if not _is_tangled(groups, by) and (held := _choose(groups, pick, needed, weighed)):
         pairs = list(zip(frames, keys, strict=True))
         return [frame for frame, key in pairs if key not in held], [frame for frame, key in pairs if key in held]
 
@@ -92,13 +93,19 @@ def hold_out(
             singles[name].labels.append(label)
     if weighed and (held := _choose(singles, pick, needed, weighed)):
         # A weight model sees one outline at a time, so an image may serve two splits with different labels.
-        names = held
         return (
-            keep_labels(frames, lambda label: name_of(label, by) not in names),
-            keep_labels(frames, lambda label: name_of(label, by) in names),
+            keep_labels(frames, lambda label: name_of(label, by) not in held),
+            keep_labels(frames, lambda label: name_of(label, by) in held),
         )
     found = sum(bool(group.weights if weighed else group.labels) for group in groups.values())
     raise _too_few(by, needed, found, len(singles), weighed, pick)
+
+
+def _is_tangled(groups: dict[str, _Group], by: str) -> bool:
+    """Whether shared frames tie nearly everything into one group, which would leave only strays to hold out."""
+    largest = max((group.labels for group in groups.values()), key=len, default=[])
+    most = len(largest) > 0.8 * sum(len(group.labels) for group in groups.values())
+    return by != "image" and most and len({name_of(label, by) for label in largest} - {None}) > 1
 
 
 def _choose(groups: dict[str, _Group], pick: Share | Fold, needed: int, weighed: bool) -> set[str]:
@@ -122,9 +129,10 @@ def _frame_groups(frames: list[Frame], by: str) -> list[str | None]:
 
     A frame whose animals lack the name has None and is never held out, as it could show any animal on any day.
     """
-    paths = [frame.path.as_posix() for frame in frames]
-    start = len(os.path.commonprefix(paths))  # moving the data set must not change the split
-    images: list[str | None] = [f"image {path[start:]}" for path in paths]
+    paths = [frame.path.parts for frame in frames]
+    shared = zip(min(paths, default=()), max(paths, default=()), strict=False)
+    start = next((depth for depth, (a, b) in enumerate(shared) if a != b), 0)  # so that moving the data changes nothing
+    images: list[str | None] = ["image " + "/".join(path[start:]) for path in paths]
     if by == "image":
         return images
     leaders: dict[str, str] = {}
@@ -154,7 +162,7 @@ def _too_few(by: str, needed: int, groups: int, names: int, weighed: bool, pick:
     kind = f"{'weighed ' if weighed else 'labelled '}{by}s"
     cause = f"This split by {by} needs {needed} {kind}, but there are {max(groups, names)}."
     if names >= needed:
-        cause = f"The {names} {by}s share frames, which leaves {groups} separate groups where {needed} are needed."
+        cause = f"The {names} {by}s share frames, so they cannot be put into {needed} separate groups."
     coarser = {"animal": "data.split_by=day or data.split_by=image", "day": "data.split_by=image"}.get(by)
     remedies = [
         "Lower data.folds" if isinstance(pick, Fold) else "Give your own train and val files",

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from livestock_weight.data.dates import looks_like_date
-from livestock_weight.data.tables import Row
+from livestock_weight.data.tables import Row, Table
 from livestock_weight.data.values import KG_PER_UNIT, cell_text
 from livestock_weight.errors import UserError
 
@@ -35,7 +35,7 @@ _SUMMARY = re.compile(
 class Columns:
     named: dict[str, int]  # by what they hold: a key of _HEADERS
     weights: dict[int, str]  # the weight columns, each with the date in its header or ""
-    units: dict[int, str]  # of the weight columns whose header names one
+    units: dict[int, str]  # of each weight column
 
 
 def find_header(rows: list[Row]) -> int | None:
@@ -48,7 +48,8 @@ def find_header(rows: list[Row]) -> int | None:
     return counts.index(max(counts)) if any(counts) else None
 
 
-def read_columns(header: Row) -> Columns:
+def read_columns(table: Table) -> Columns:
+    header = table.header
     candidates: dict[str, list[tuple[int, int]]] = {}
     for index, cell in enumerate(header):
         for role, rank in _roles(cell):
@@ -63,13 +64,16 @@ def read_columns(header: Row) -> Columns:
         named[role] = index
     weights = _dated(header) or {named["weight"]: ""}
     if not named.keys() & {"animal", "image"}:
-        named["animal"] = min(weights) - 1
-    units = {index: unit for index in weights if (unit := unit_in(header[index]))}
+        unheaded = [index for index, cell in enumerate(header) if not cell_text(cell)]
+        named["animal"] = min(weights) - 1 if min(weights) else unheaded[0]
+    # A unit may also stand under the header or in a title, where a lone "g" is more likely the name of a pen.
+    below = dict(enumerate(table.rows[0][1] if table.rows else ()))
+    titled = next((unit for row in table.titles for cell in row if (unit := _unit_in(cell)) and unit != "g"), "kg")
+    units = {
+        index: _unit_in(header[index]) or (_is_unit(below.get(index)) and _unit_in(below[index])) or titled
+        for index in weights
+    }
     return Columns(named, weights, units)
-
-
-def unit_in(cell: object) -> str | None:
-    return next((word for word in _words(cell) if word in KG_PER_UNIT), None)
 
 
 def is_summary(cell: object) -> bool:
@@ -82,10 +86,18 @@ def _words(cell: object) -> list[str]:
     return re.findall(r"[^\W_]+", "".join(letters))
 
 
+def _unit_in(cell: object) -> str | None:
+    return next((word for word in _words(cell) if word in KG_PER_UNIT), None)
+
+
+def _is_unit(cell: object) -> bool:
+    return "".join(_words(cell)) in KG_PER_UNIT
+
+
 def _roles(cell: object) -> list[tuple[str, int]]:
     words = ["weight" if sorted(word) == sorted("weight") else word for word in _words(cell)]  # swapped letters
     name = "".join(word for word in words if word not in KG_PER_UNIT and word != "in")
-    if not name and unit_in(cell):
+    if _is_unit(cell):
         return [("weight", 1)]
     return [
         (role, rank)
@@ -101,9 +113,10 @@ def _dated(row: Row) -> dict[int, str]:
 
 
 def _heads_dates(row: Row) -> bool:
-    """Whether the ids can stand left of this row's dates. One date beside other text is a title or a weighing."""
+    """Whether the ids have a column beside this row's dates. One date beside other text is a title or a weighing."""
     dated = _dated(row)
-    if not dated or min(dated) == 0:
-        return False
-    names_ids = any(role == "animal" for cell in row for role, _ in _roles(cell))
-    return names_ids or not any(map(cell_text, row[: min(dated)])) or len(dated) > 1
+    if not dated or any(role == "animal" for cell in row for role, _ in _roles(cell)):
+        return bool(dated)
+    if min(dated) == 0:
+        return len(dated) > 1 and not all(map(cell_text, row))
+    return len(dated) > 1 or not any(map(cell_text, row[: min(dated)]))

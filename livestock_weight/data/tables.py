@@ -21,6 +21,7 @@ FindHeader = Callable[[list[Row]], int | None]
 
 @dataclass(frozen=True)
 class Table:
+    titles: list[Row]  # above the header
     header: Row
     rows: list[tuple[str, Row]]  # each with its place, for messages
 
@@ -60,7 +61,7 @@ def _delimited(path: Path, find_header: FindHeader) -> Iterator[Table]:
             raise UserError(
                 f"{path} is not valid CSV from row {len(rows) + 1}: {error}.", "Look for a stray quotation mark."
             ) from None
-        yield Table(rows[header][1], rows[header + 1 :])
+        yield Table([row for _, row in rows[:header]], rows[header][1], rows[header + 1 :])
         return
 
 
@@ -77,7 +78,7 @@ def _workbook(path: Path, find_header: FindHeader) -> Iterator[Table]:
         header = find_header(rows[:HEADER_SEARCH_ROWS])
         if header is not None:
             placed = [(f"{path}, sheet {title!r}, row {index + 1}", row) for index, row in enumerate(rows)]
-            yield Table(rows[header], placed[header + 1 :])
+            yield Table(rows[:header], rows[header], placed[header + 1 :])
 
 
 def _worksheets(path: Path, file: io.BufferedReader) -> dict[str, list[Row]]:

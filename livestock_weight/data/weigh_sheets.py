@@ -1,6 +1,7 @@
 """Weigh sheets, long or with one column per date."""
 
 import datetime
+import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -57,21 +58,35 @@ def read_weigh_sheet(path: Path, date_order: str | None, repairs: Counter[str]) 
 def _entries(path: Path, table: Table, repairs: Counter[str]) -> Iterator[_Entry]:
     place = str(path)
     try:
-        columns = read_columns(table.header)
+        columns = read_columns(table)
         width = len(table.header)
         mark = decimal_mark(row[index] for _, row in table.rows for index in columns.weights if index < len(row))
+        numbered: set[bool] = set()
+        after_gap = False
         for place, row in table.rows:
-            if not any(map(cell_text, row)):
+            filled = sum(bool(cell_text(cell)) for cell in row)
+            if not filled:
+                after_gap = True
                 continue
             row = row + [None] * (width - len(row))
             cells = {role: cell_text(row[index]) for role, index in columns.named.items()}
             animal, image = parse_id(cells.get("animal")), cells.get("image") or None
-            if row == table.header or not (animal or image) or any(map(is_summary, (row[0], animal, image))):
+            # Words below a list of numbered animals are a note, or a summary in any language.
+            has_number = any(map(str.isdigit, animal or image or ""))
+            is_footer = not has_number and numbered == {True} and (after_gap or filled == 1)
+            if (
+                row == table.header
+                or not (animal or image)
+                or is_footer
+                or any(map(is_summary, (row[0], animal, image)))
+            ):
                 repairs["weigh-sheet rows that name no animal skipped"] += 1
                 continue
+            numbered.add(has_number)
+            after_gap = False
             _check_overflow(row, width, columns.weights)
             for index, header_date in columns.weights.items():
-                unit = cells.get("unit", "").lower() or columns.units.get(index, "kg")
+                unit = cells.get("unit", "").lower() or columns.units[index]
                 weight = parse_weight(row[index], unit, mark)
                 date = header_date or cells.get("date", "")
                 if weight is None:
@@ -100,7 +115,7 @@ def _one_weight(entries: list[_Entry], repairs: Counter[str]) -> float | None:
         weight = entry.weighing.weight_kg
         if weight is None:
             continue
-        time = entry.time or entry.date
+        time = entry.time or "".join(re.findall(r"[1-9]\d?:\d\d", entry.date)[:1])
         if time in by_time:
             earlier, place = by_time[time]
             if earlier != weight:
