@@ -1,8 +1,18 @@
 """The one exception that the command line shows without a traceback."""
 
+import difflib
+from collections.abc import Iterable
+
 
 class UserError(ValueError):
     """A mistake that the user can put right: what is wrong and where, then what to do."""
 
     def __init__(self, cause: str, remedy: str = "") -> None:
         super().__init__(f"{cause}\n{remedy}".strip())
+
+
+def unknown(kind: str, name: object, choices: Iterable[str], otherwise: str = "") -> UserError:
+    valid = sorted(choices)
+    nearest = difflib.get_close_matches(str(name), valid, n=1)
+    remedy = f"Did you mean {nearest[0]}?" if nearest else otherwise or f"Choose from: {', '.join(valid)}."
+    return UserError(f"Unknown {kind} '{name}'.", remedy)

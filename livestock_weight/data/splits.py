@@ -1,4 +1,4 @@
-"""Train, validation and test splits that keep an animal or a day on one side, and counts of what leaks."""
+"""Train, validation and test splits that keep an animal or a day on one side."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -21,10 +21,7 @@ def split_dataset(
     _check_options(by, fold, folds)
     given = {name: frames for name, frames in dataset.splits.items() if _usable(frames, weighed)}
     pooled = [frame for frames in dataset.splits.values() for frame in frames]
-    if not any(not label.crowd for frame in _usable(pooled, weighed) for label in frame.labels):
-        if weighed:
-            raise UserError("No animal in the data has a weight.", "Add weight_kg to labels, or set data.weigh_sheet.")
-        raise UserError("No animal in the data has an outline.", "Label some, or check data.root.")
+    _check_labelled(pooled, weighed)
 
     if by == "auto":
         leaky_paper = dataset.split_by == "paper" and weighed  # it has every pig on both sides
@@ -42,26 +39,19 @@ def split_dataset(
     return replace(dataset, splits=splits, repairs=dataset.repairs.copy(), split_by=split_by)
 
 
-def seen_in(frames: list[Frame]) -> dict[str, list[str]]:
-    """The sorted "animals" and ISO "days" of these frames."""
-    return {
-        f"{by}s": sorted({name for frame in frames for label in frame.labels if (name := name_of(label, by))})
-        for by in ("animal", "day")
-    }
+def unsplit(dataset: Dataset, weighed: bool, pool: bool) -> Dataset:
+    """For scoring alone: the files' own splits, which need not include train, or with `pool` one named "all"."""
+    pooled = [frame for frames in dataset.splits.values() for frame in frames]
+    _check_labelled(pooled, weighed)
+    given = {"all": pooled} if pool else dataset.splits
+    return replace(dataset, splits={name: kept for name, frames in given.items() if (kept := _usable(frames, weighed))})
 
 
-def count_leaks(seen: dict[str, list[str]], frames: list[Frame]) -> dict[str, int]:
-    """How many "animals" and "days" the frames hold, and how many are in `seen` ("animals_seen", "days_seen")."""
-    counts = {}
-    for kind, names in seen_in(frames).items():
-        counts[kind] = len(names)
-        counts[f"{kind}_seen"] = len(set(names).intersection(seen.get(kind, ())))
-    return counts
-
-
-def shared_images(a: list[Frame], b: list[Frame]) -> int:
-    """How many image files both lists use."""
-    return len({frame.path for frame in a} & {frame.path for frame in b})
+def _check_labelled(frames: list[Frame], weighed: bool) -> None:
+    if not any(not label.crowd for frame in _usable(frames, weighed) for label in frame.labels):
+        if weighed:
+            raise UserError("No animal in the data has a weight.", "Add weight_kg to labels, or set data.weigh_sheet.")
+        raise UserError("No animal in the data has an outline.", "Label some, or check data.root.")
 
 
 def _check_options(by: str, fold: int | None, folds: int | None) -> None:

@@ -1,5 +1,7 @@
 """Closed polygons as (..., N, 2) arrays, without a repeated closing vertex."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 
@@ -22,3 +24,24 @@ def resample(ring: np.ndarray, count: int) -> np.ndarray:
     along = np.concatenate([[0.0], np.hypot(*np.diff(closed, axis=0).T).cumsum()])
     wanted = np.arange(count) * (along[-1] / count)
     return np.stack([np.interp(wanted, along, axis) for axis in closed.T], axis=1).astype(np.float32)
+
+
+def moments(ring: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Centroid (2,) and covariance (2, 2) of the area that one ring encloses."""
+    origin = ring.mean(0, dtype=np.float64)
+    here = ring - origin
+    ahead = np.concatenate([here[1:], here[:1]])
+    share = here[:, 0] * ahead[:, 1] - ahead[:, 0] * here[:, 1]
+    share /= share.sum() or 1.0
+    both = here + ahead
+    centre = share @ both / 3
+    second = sum((corner.T * share) @ corner for corner in (here, ahead, both)) / 12
+    return origin + centre, second - np.outer(centre, centre)
+
+
+def stack_rings(rings: Sequence[np.ndarray]) -> np.ndarray:
+    """Rings of any lengths as one float32 (K, N, 2) array. Repeating a last vertex leaves a shape as it is."""
+    stacked = np.empty((len(rings), max(map(len, rings), default=3), 2), np.float32)
+    for row, ring in zip(stacked, rings, strict=True):
+        row[: len(ring)], row[len(ring) :] = ring, ring[-1]
+    return stacked

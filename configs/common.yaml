@@ -1,0 +1,21 @@
+defaults:
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+  - _self_
+
+output_dir: null # a new folder under runs/ or outputs/
+overwrite: false # write into an output_dir that already holds files
+
+hydra:
+  run:
+    dir: .
+  sweep:
+    dir: outputs/sweeps/${now:%Y%m%d-%H%M%S}
+  output_subdir: null
+  help:
+    template: |
+      Usage: livestock-weight ${hydra.job.config_name} key=value ...
+
+      Keys and their defaults:
+
+      $CONFIG

@@ -1,0 +1,2 @@
+format: coco
+split_by: auto

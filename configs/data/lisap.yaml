@@ -1,0 +1,2 @@
+format: lisap
+split_by: auto

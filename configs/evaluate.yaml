@@ -1,0 +1,11 @@
+defaults:
+  - common
+  - data_keys
+  - _self_
+  - data: null # the run's own data and split
+
+run: ??? # a run folder or an export
+contour: null # score a weight run on this run's outlines, not on the labels
+split: null # test, or val where there is no test; all scores every frame
+runtime: auto # onnx or torch
+device: auto

@@ -1,0 +1,56 @@
+"""`livestock-weight VERB key=value`: Hydra builds the config, and a user's mistake ends in a few lines."""
+
+import importlib
+import os
+import sys
+
+from livestock_weight.errors import UserError, unknown
+
+VERBS = {
+    "train": "train a model and score it: model=cien_fast data=coco data.root=FOLDER",
+    "evaluate": "score a run: run=RUN [contour=RUN] [data=coco data.root=FOLDER]",
+    "predict": "outline and weigh the animals in images: contour=RUN [weight=RUN] source=IMAGE_OR_FOLDER",
+    "simulate": "write a simulated pen: output_dir=FOLDER",
+    "export": "write a run as ONNX, for computers without torch: run=RUN",
+    "benchmark": "time the models beside their references: [contour=RUN] [peer=JSON]",
+}
+
+
+def main(verb: str | None = None) -> None:
+    arguments = sys.argv[1:]
+    if verb is None and arguments[:1] in ([], ["-h"], ["--help"]):
+        listing = "\n".join(f"  {name:<10} {purpose}" for name, purpose in VERBS.items())
+        print(f"Usage: livestock-weight VERB key=value ...\n\n{listing}\n\nVERB --help lists every key.")
+        return
+    try:
+        run(verb or arguments.pop(0), arguments)
+    except UserError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error}\nCheck the path, its permissions and the free space.")
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)
+
+
+def run(verb: str, arguments: list[str]) -> None:
+    if verb not in VERBS:
+        raise unknown("verb", verb, VERBS)
+    import hydra
+    from hydra.errors import HydraException
+    from omegaconf import DictConfig
+    from omegaconf.errors import OmegaConfBaseException
+
+    from livestock_weight.commands import config
+
+    @hydra.main(str(config.FOLDER), verb, version_base="1.3")
+    def program(composed: DictConfig) -> None:
+        checked = config.checked(composed)
+        importlib.import_module(f"livestock_weight.commands.{verb}").run(checked)
+
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # so that Hydra raises errors, and does not print them its own way
+    sys.argv[1:] = map(config.quote_path, arguments)
+    try:
+        program()
+    except (HydraException, OmegaConfBaseException) as error:
+        raise config.explain(error, verb, arguments) from None

@@ -1,0 +1,56 @@
+"""The `data.*` keys to a split data set."""
+
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.progress import Progress
+
+from livestock_weight.data.readers import read_dataset
+from livestock_weight.data.records import Dataset
+from livestock_weight.data.splits import split_dataset, unsplit
+from livestock_weight.data.weight_limit import split_at_weight
+from livestock_weight.errors import UserError
+from livestock_weight.files import replacing
+
+SIMULATED_PENS = Path("data/simulated")
+
+
+def locate(data: dict[str, Any]) -> dict[str, Any]:
+    """The same keys with absolute paths, so that a run finds its data from any folder."""
+    if data["root"] is None and data["format"] != "simulated":
+        raise UserError(f"data={data['format']} needs data.root=...", "Name the folder that holds the data set.")
+    paths = {key: str(Path(data[key]).expanduser().resolve()) for key in ("root", "weigh_sheet") if data[key]}
+    return data | paths
+
+
+def open_dataset(data: dict[str, Any], weighed: bool, split: str | None = "train") -> Dataset:
+    """`split` is the one that is wanted: None for the one to score, or "all" for every frame as one."""
+    layout = "lisap" if data["format"] == "simulated" else data["format"]
+    root = Path(data["root"]) if data["root"] else _simulated_pen(data["pen"])
+    dataset = read_dataset(layout, root, data["weigh_sheet"] and Path(data["weigh_sheet"]), data["date_order"])
+    if split == "all" or (split != "train" and "train" not in dataset.splits):
+        return unsplit(dataset, weighed, pool=split == "all")
+    seed = data["split_seed"] or 0
+    dataset = split_dataset(dataset, data["split_by"], weighed=weighed, seed=seed, fold=data["fold"], folds=data["folds"])
+    return dataset if data["max_train_kg"] is None else split_at_weight(dataset, data["max_train_kg"], weighed)
+
+
+def simulate_pen(folder: Path, pen: dict[str, Any]) -> None:
+    from livestock_weight.simulate.pen import write_pen
+
+    with replacing(folder) as partial, Progress(console=Console(stderr=True), transient=True) as bar:
+        partial.mkdir()
+        line = bar.add_task("simulating a pen", total=pen["groups"] * pen["days"] * pen["frames_per_day"])
+        write_pen(partial, **pen, on_frame=lambda: bar.advance(line))
+
+
+def _simulated_pen(pen: dict[str, Any]) -> Path:
+    folder = SIMULATED_PENS / "-".join(f"{key}{value}" for key, value in sorted(pen.items()))
+    if not folder.exists():
+        try:
+            simulate_pen(folder, pen)
+        except OSError:
+            if not folder.exists():  # otherwise another process has just made the same pen
+                raise
+    return folder

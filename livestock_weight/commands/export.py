@@ -1,0 +1,14 @@
+from pathlib import Path
+from typing import Any
+
+from livestock_weight.files import choose_folder
+from livestock_weight.training.run import Run
+
+
+def run(config: dict[str, Any]) -> None:
+    trained = Run.open(config["run"])
+    folder = choose_folder(config["output_dir"], Path("outputs/export"), config["overwrite"])
+    from livestock_weight.inference.export import export_run
+
+    export_run(trained, folder)
+    print(f"Wrote {folder}, which agrees with torch. Use it wherever a run folder is asked for.")

@@ -1,0 +1,46 @@
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from livestock_weight.commands.datasets import locate, open_dataset
+from livestock_weight.errors import UserError
+from livestock_weight.files import choose_folder, write_json
+from livestock_weight.reports.scores import Scores, pool_folds, score_run
+from livestock_weight.reports.summary import print_scores
+from livestock_weight.training.run import CONFIG, METRICS
+
+RECIPE_KEYS = ("model", "task", "data", "budget", "seed", "train")
+
+
+def run(config: dict[str, Any]) -> None:
+    config["data"] = data = locate(config["data"])
+    if config["resume"] and config["output_dir"] is None:
+        raise UserError("resume=true needs output_dir=...", "Name the run folder to go on with.")
+    resumable = config["resume"] and any(Path(config["output_dir"]).expanduser().glob(f"**/{CONFIG}"))
+    default = Path("runs") / config["model"]["name"]
+    folder = choose_folder(config["output_dir"], default, config["overwrite"] or resumable)
+    if data["folds"] and data["fold"] is None:
+        folds = [config | {"data": data | {"fold": fold}} for fold in range(data["folds"])]
+        scores = pool_folds([_train(fold, folder / f"fold-{index}") for index, fold in enumerate(folds)], folder)
+        write_json(folder / METRICS, scores.metrics)
+    else:
+        scores = _train(config, folder)
+    print_scores(scores.metrics)
+    print(f"The run is in {folder}")
+
+
+def _train(config: dict[str, Any], folder: Path) -> Scores:
+    dataset = open_dataset(config["data"], weighed=config["task"]["kind"] == "regression")
+    from livestock_weight.inference.export import export_run
+    from livestock_weight.training.session import train_run
+
+    recipe = {key: config[key] for key in RECIPE_KEYS}
+    trained, position = train_run(recipe, dataset, folder, config["device"], config["resume"])
+    try:
+        export_run(trained, folder)
+    except UserError as error:
+        print(error, file=sys.stderr)
+    scores = score_run(trained, dataset, config["data"], None, folder, device=config["device"])
+    write_json(folder / METRICS, scores.metrics | asdict(position) | {"seed": config["seed"]})
+    return scores

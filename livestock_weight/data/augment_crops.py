@@ -1,0 +1,149 @@
+"""Random views of labelled frames, for training contour networks."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import shapely
+
+from livestock_weight.data.images import read_frame
+from livestock_weight.data.network_input import halve_towards, input_shape
+from livestock_weight.data.records import Frame
+from livestock_weight.geometry.contours import resample
+
+CACHE_BYTES = 2 << 30
+OUTLINE_POINTS = 128
+
+
+@dataclass(frozen=True)
+class CropSettings:
+    crop: int | None  # the side of a square view in input pixels; None for whole frames
+    scale: tuple[float, float]
+    rotate: float  # share of views at any angle; the rest are square to the frame, so that its real edges are seen
+    colour: float  # how far brightness, contrast and saturation vary
+    paste: float  # mean number of animals pasted in from other frames
+
+
+class View(NamedTuple):
+    image: np.ndarray  # RGB uint8 (H, W, 3)
+    outlines: list[np.ndarray]  # each (128, 2), clockwise, in view pixels; they may leave the view
+    crowds: list[np.ndarray]
+
+
+class Cropper:
+    def __init__(self, frames: list[Frame], long_side: int, multiple: int, settings: CropSettings) -> None:
+        self.frames, self.long_side, self.settings = frames, long_side, settings
+        whole = input_shape(frames[0].width, frames[0].height, long_side, multiple)
+        self.size = np.array(whole if settings.crop is None else (settings.crop, settings.crop))
+        self._cache: dict[int, View] = {}
+        self._cached_bytes = 0
+
+    def view(self, index: int, random: np.random.Generator) -> View:
+        source = self._load(index)
+        matrix = self._place(source, random)
+        view = View(
+            _warp(source.image, matrix, self.size),
+            [outline for ring in source.outlines if self._shows(outline := _move(ring, matrix))],
+            [_move(ring, matrix) for ring in source.crowds],
+        )
+        for _ in range(random.poisson(self.settings.paste)):
+            self._paste(view, random)
+        return view._replace(image=_recolour(view.image, self.settings.colour, random))
+
+    def _shows(self, outline: np.ndarray) -> bool:
+        return bool(((outline > 0) & (outline < self.size)).all(1).any())
+
+    def _load(self, index: int) -> View:
+        if index in self._cache:
+            return self._cache[index]
+        frame = self.frames[index]
+        image = halve_towards(read_frame(frame), self.long_side)
+        scale = np.array([image.shape[1] / frame.width, image.shape[0] / frame.height], np.float32)
+        outlines = [resample(label.outline * scale, OUTLINE_POINTS) for label in frame.labels if not label.crowd]
+        # An animal's lesser parts are not floor either.
+        crowds = [part * scale for label in frame.labels for part in label.parts[0 if label.crowd else 1 :]]
+        source = View(image, outlines, crowds)
+        if self._cached_bytes < CACHE_BYTES:
+            self._cache[index] = source
+            self._cached_bytes += image.nbytes
+        return source
+
+    def _linear(self, source: View, angle: float, random: np.random.Generator) -> np.ndarray:
+        zoom = np.exp(random.uniform(*np.log(self.settings.scale))) * self.long_side / max(source.image.shape[:2])
+        cos, sin = np.cos(angle), np.sin(angle)
+        return zoom * np.array([[cos, -sin], [sin, cos]]) * [random.choice([-1, 1]), 1]
+
+    def _place(self, source: View, random: np.random.Generator) -> np.ndarray:
+        """A (2, 3) map from the source to the view."""
+        extent = np.array(source.image.shape[1::-1], float)
+        turned, cropped = random.random() < self.settings.rotate, self.settings.crop is not None
+        angle = random.uniform(0, 2 * np.pi) if turned else random.integers(4) * np.pi / 2 * cropped
+        linear = self._linear(source, angle, random)
+        reach = np.abs(np.linalg.inv(linear)) @ self.size / 2
+        if not cropped:
+            centre = extent * random.uniform(0.25, 0.75, 2)
+        elif source.outlines and random.random() < 0.9:
+            animal = source.outlines[random.integers(len(source.outlines))]
+            centre = animal.mean(0) + reach * random.uniform(-0.3, 0.3, 2)
+        else:
+            centre = extent * random.random(2)
+        if cropped and not turned:
+            centre = centre.clip(np.minimum(reach, extent - reach), np.maximum(reach, extent - reach))
+        return np.column_stack([linear, self.size / 2 - linear @ centre])
+
+    def _paste(self, view: View, random: np.random.Generator) -> None:
+        """Lays another frame's animal against one of this view's, which it may partly hide."""
+        source = self._load(int(random.integers(len(self.frames))))
+        if not source.outlines or not view.outlines:
+            return
+        animal = source.outlines[random.integers(len(source.outlines))]
+        neighbour = view.outlines[random.integers(len(view.outlines))]
+        linear = self._linear(source, random.uniform(0, 2 * np.pi), random)
+        touch = neighbour[random.integers(OUTLINE_POINTS)]
+        outward = touch - neighbour.mean(0)
+        turned = animal @ linear.T
+        matrix = np.column_stack([linear, touch - 0.1 * outward - turned[(turned @ outward).argmin()]])
+        outline = _move(animal, matrix)
+        remaining = _cut_out(view.outlines, outline) if self._shows(outline) else None
+        if remaining is None:
+            return
+        mask = np.zeros(view.image.shape[:2], np.uint8)
+        cv2.fillPoly(mask, [np.rint((outline - 0.5) * 16).astype(np.int32)], (255,), shift=4)
+        cv2.copyTo(_warp(source.image, matrix, self.size), mask, view.image)
+        view.outlines[:] = [*remaining, outline]
+
+
+def _cut_out(outlines: list[np.ndarray], cover: np.ndarray) -> list[np.ndarray] | None:
+    """What `cover` leaves of each outline, or None if it would hide too much of one."""
+    covering, remaining = shapely.Polygon(cover).buffer(0), []
+    for outline in outlines:
+        if (outline.min(0) < cover.max(0)).all() and (outline.max(0) > cover.min(0)).all():
+            body = shapely.Polygon(outline).buffer(0)
+            left = max(shapely.get_parts(body - covering), key=lambda part: part.area, default=None)
+            if left is None or left.area <= 0.75 * body.area:
+                return None
+            outline = resample(shapely.get_coordinates(left.exterior)[:-1], OUTLINE_POINTS)
+        remaining.append(outline)
+    return remaining
+
+
+def _move(ring: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    moved = (ring @ matrix[:, :2].T + matrix[:, 2]).astype(np.float32)
+    mirrored = matrix[0, 0] * matrix[1, 1] < matrix[0, 1] * matrix[1, 0]
+    return moved[::-1] if mirrored else moved
+
+
+def _warp(image: np.ndarray, matrix: np.ndarray, size: np.ndarray) -> np.ndarray:
+    # OpenCV puts a pixel's centre on whole numbers, where labels put its corner.
+    shifted = np.column_stack([matrix[:, :2], matrix[:, 2] + matrix[:, :2].sum(1) / 2 - 0.5])
+    return cv2.warpAffine(image, shifted, size.tolist())
+
+
+def _recolour(image: np.ndarray, strength: float, random: np.random.Generator) -> np.ndarray:
+    """Brightness, contrast, saturation and tint, as one pass of a colour matrix."""
+    brightness, contrast, saturation = 1 + random.uniform(-strength, strength, 3)
+    tint = 1 + random.uniform(-strength, strength, (3, 1)) / 5
+    mixing = saturation * np.eye(3) + (1 - saturation) * np.array([0.299, 0.587, 0.114])
+    offset = np.full((3, 1), (1 - contrast) * image[::8, ::8].mean())
+    return cv2.transform(image, brightness * tint * np.hstack([contrast * mixing, offset]))

@@ -1,0 +1,60 @@
+"""Writing results without harming what is already there."""
+
+import csv
+import itertools
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from livestock_weight.errors import UserError
+
+
+def choose_folder(wanted: str | Path | None, default: Path, overwrite: bool = False) -> Path:
+    """The folder to write to: `wanted` if it is new or empty, or else the first free `default`, `default-2`, ..."""
+    if wanted is None:
+        numbered = (default.with_name(f"{default.name}-{number}") for number in itertools.count(2))
+        return next(folder for folder in itertools.chain([default], numbered) if not folder.exists())
+    folder = Path(wanted).expanduser()
+    if folder.is_file():
+        raise UserError(f"output_dir={folder} is a file.", "Name a folder.")
+    if not overwrite and folder.exists() and any(folder.iterdir()):
+        raise UserError(
+            f"output_dir={folder} already holds files.", "Name a new folder, or add overwrite=true to replace results."
+        )
+    return folder
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch name that becomes `path` when the block succeeds, so that no reader sees half a file or folder."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:
+        yield Path(scratch) / path.name
+        (Path(scratch) / path.name).replace(path)
+
+
+def write_json(path: Path, content: Any, indent: int | None = 2) -> None:
+    with replacing(path) as partial:
+        partial.write_text(json.dumps(content, indent=indent, allow_nan=False) + "\n", encoding="utf-8")
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise UserError(f"{path} is not valid JSON: {error}.", "Restore the file or write it again.") from None
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with replacing(path) as partial, partial.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(header)
+        writer.writerows([_as_text(cell) for cell in row] for row in rows)
+
+
+def _as_text(cell: object) -> object:
+    """Spreadsheets run a cell that starts like a formula, unless an apostrophe leads it."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

@@ -1,0 +1,59 @@
+"""A run's predictions for labelled frames."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from livestock_weight.data.images import read_frame
+from livestock_weight.data.records import Frame, Label
+from livestock_weight.geometry.contours import area
+from livestock_weight.tasks.decoding import MIN_SCORE, Animal, Outliner, Scale
+from livestock_weight.tasks.mask_scores import match_labels
+from livestock_weight.tasks.weight_scores import predict_baselines
+
+
+@dataclass(frozen=True)
+class Weighings:
+    """One entry for each weighed label."""
+
+    file_names: list[str]
+    labels: list[Label]
+    predictions: dict[str, np.ndarray]  # by method: "model", "area_law" and "mean"
+    missed: int  # labels that the contour model did not find
+
+    @classmethod
+    def pooled(cls, parts: Sequence["Weighings"]) -> "Weighings":
+        return cls(
+            [name for part in parts for name in part.file_names],
+            [label for part in parts for label in part.labels],
+            {method: np.concatenate([part.predictions[method] for part in parts]) for method in parts[0].predictions},
+            sum(part.missed for part in parts),
+        )
+
+
+def outline_frames(outliner: Outliner, frames: Sequence[Frame], min_score: float) -> Iterator[list[Animal]]:
+    return (outliner([read_frame(frame)], min_score)[0] for frame in frames)
+
+
+def weigh_frames(scale: Scale, frames: Sequence[Frame], outliner: Outliner | None = None) -> Weighings:
+    """Weighs each label's own outline or, given an outliner, the detection that matches it.
+
+    Every method gives a missed animal the mean training weight, so that a miss counts against it.
+    """
+    pairs = [(frame, label) for frame in frames for label in frame.labels]
+    outlines: list[np.ndarray | None] = [label.outline for _, label in pairs]
+    if outliner is not None:
+        matches = map(match_labels, frames, outline_frames(outliner, frames, MIN_SCORE))
+        outlines = [animal.contour if animal else None for animals in matches for animal in animals]
+    found = np.array([outline is not None for outline in outlines])
+    rings = [outline for outline in outlines if outline is not None]
+    sizes = np.array([(frame.width, frame.height) for frame, _ in pairs])[found]
+    reference, baselines = scale.profile["frame_size"], scale.profile["baselines"]
+    areas = np.array([area(ring) for ring in rings]) * (np.array(reference) / sizes).prod(1)
+    predictions = {}
+    for method, values in {"model": scale(rings, sizes), **predict_baselines(baselines, areas)}.items():
+        predictions[method] = np.full(len(pairs), baselines["mean"])
+        predictions[method][found] = values
+    names, labels = [frame.file_name for frame, _ in pairs], [label for _, label in pairs]
+    return Weighings(names, labels, predictions, int((~found).sum()))

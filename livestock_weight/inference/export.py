@@ -1,0 +1,93 @@
+"""A run's network as ONNX, kept only if it agrees with torch."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from livestock_weight.errors import UserError
+from livestock_weight.files import replacing
+from livestock_weight.inference.runtimes import OnOnnx
+from livestock_weight.tasks.networks import NETWORKS, OnTorch
+from livestock_weight.training.run import ONNX, Run
+
+OPSET = 19
+AXES = {
+    "segmentation": (
+        {"images": {0: "batch", 1: "height", 2: "width"}, "min_score": {}},
+        {"contours": {0: "animals"}, "scores": {0: "animals"}, "image_index": {0: "animals"}},
+    ),
+    "regression": (
+        {"contours": {0: "animals", 1: "vertices"}, "image_size": {0: "animals"}},
+        {"weight_kg": {0: "animals"}},
+    ),
+}
+
+
+def export_run(run: Run, folder: Path) -> None:
+    """Writes `model.onnx` and `run.json`, which together are all that `Weigher` needs."""
+    network = NETWORKS[run.card.task](run.load_model()).eval()
+    inputs, outputs = AXES[run.card.task]
+    traced, *others = (_images if run.card.task == "segmentation" else _outlines)(run.card.profile)
+    torch.onnx.register_custom_op_symbolic("torchvision::deform_conv2d", _deform_conv, OPSET)
+    with replacing(folder / ONNX) as partial, warnings.catch_warnings(action="ignore"):
+        # Tracing takes a second or two where torch.export takes half a minute; the check below guards its blind spots.
+        torch.onnx.export(
+            network,
+            tuple(map(torch.from_numpy, traced)),
+            partial,
+            dynamo=False,
+            opset_version=OPSET,
+            input_names=list(inputs),
+            output_names=list(outputs),
+            dynamic_axes=inputs | outputs,
+        )
+        exported, original = OnOnnx(partial), OnTorch(network)
+        for arrays in (traced, *others):
+            if not agree(original(*arrays), exported(*arrays)):
+                raise UserError(
+                    f"The ONNX export of {run.folder} does not agree with torch, so it was not kept.",
+                    "The run still works with runtime=torch.",
+                )
+    run.card.save(folder)
+
+
+def agree(expected: list[np.ndarray], got: list[np.ndarray]) -> bool:
+    """Weights must match to 0.1%. Of outlines, nine in ten must have a twin: near-ties between peaks fall either way."""
+    if len(expected) == 1:
+        return expected[0].shape == got[0].shape and np.allclose(expected[0], got[0], rtol=1e-3, atol=1e-3)
+    if not len(expected[0]) or not len(got[0]):
+        return expected[0].shape == got[0].shape
+    ours, theirs = (
+        np.column_stack([contours.reshape(len(contours), -1), 100 * scores, image_index])
+        for contours, scores, image_index in (expected, got)
+    )
+    twins = np.abs(ours[:, None] - theirs).max(2) < 0.1
+    return bool(min(twins.any(0).mean(), twins.any(1).mean()) >= 0.9)
+
+
+def _images(profile: dict[str, Any]) -> list[tuple[np.ndarray, ...]]:
+    """Noise in two batch sizes and shapes, with every peak let through, and with none."""
+    random, unit = np.random.default_rng(0), 2 * profile["size_multiple"]
+    cases = [((2, 2 * unit, 3 * unit), 0.0), ((3, 3 * unit, 2 * unit), 0.0), ((1, unit, unit), 1.1)]
+    return [(random.integers(256, size=(*shape, 3), dtype=np.uint8), np.array(score, np.float32)) for shape, score in cases]
+
+
+def _outlines(profile: dict[str, Any]) -> list[tuple[np.ndarray, ...]]:
+    """Egg shapes, in several numbers and vertex counts."""
+    random, size = np.random.default_rng(0), np.array(profile["frame_size"], np.float32)
+    cases: list[tuple[np.ndarray, ...]] = []
+    for animals, vertices in ((2, 50), (5, 131), (1, 20), (0, 64)):
+        angle = np.sort(random.uniform(0, 2 * np.pi, (animals, vertices)))
+        eggs = np.stack([np.cos(angle), np.sin(angle) * (0.35 + 0.05 * np.cos(angle))], 2)
+        cases.append(((size / 2 + eggs * size[0] / 6).astype(np.float32), np.tile(size, (animals, 1))))
+    return cases
+
+
+def _deform_conv(graph: Any, features: Any, weight: Any, offset: Any, mask: Any, bias: Any, *_: Any) -> Any:
+    """The neck's only kind: 3x3, stride 1, padding 1."""
+    sizes = [None, weight.type().sizes()[0], None, None]
+    output = graph.op("DeformConv", features, weight, offset, bias, mask, pads_i=[1, 1, 1, 1])
+    return output.setType(weight.type().with_sizes(sizes))

@@ -1,0 +1,30 @@
+"""Geometry of batched (K, N, 2) outlines inside a network, where it is exported with the weights."""
+
+import torch
+from torch import Tensor
+
+
+def box_coordinates(points: Tensor) -> Tensor:
+    """Each point within its outline's bounding box, from 0 to 1 (Eq. 7 of CIEN-LWEN)."""
+    across = points.transpose(1, 2).contiguous()
+    low, high = across.amin(2, keepdim=True), across.amax(2, keepdim=True)
+    return ((across - low) / (high - low).clamp_min(1e-6)).transpose(1, 2)
+
+
+def resample_evenly(rings: Tensor, count: int) -> Tensor:
+    """`count` points evenly spaced along each ring: the same set whatever its start, winding or vertex count."""
+    edges = rings.roll(-1, 1) - rings
+    lengths = edges.square().sum(2).clamp_min(1e-12).sqrt()
+    ends = lengths.cumsum(1)
+    starts, perimeter = ends - lengths, ends[:, -1:]
+    # Spacing starts from the extreme vertex along an odd direction, to which no drawn edge is likely to be square.
+    anchor = (rings[..., 0] + 0.6180339887 * rings[..., 1]).argmax(1, keepdim=True)
+    wanted = starts.gather(1, anchor) + torch.arange(count, device=rings.device) / count * perimeter
+    wanted = torch.where(wanted >= perimeter, wanted - perimeter, wanted)
+    if torch.onnx.is_in_onnx_export():  # ONNX has no searchsorted
+        edge = (ends[:, None, :-1] <= wanted[:, :, None]).float().sum(2).long()
+    else:
+        edge = torch.searchsorted(ends[:, :-1].contiguous(), wanted, right=True)
+    share = ((wanted - starts.gather(1, edge)) / lengths.gather(1, edge)).clamp(0, 1)
+    both = edge[..., None].expand(-1, -1, 2)
+    return rings.gather(1, both) + share[..., None] * edges.gather(1, both)

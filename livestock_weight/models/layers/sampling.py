@@ -1,0 +1,64 @@
+"""Reading feature maps at a few points, each point from any image of the batch."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+
+def bilinear_corners(features: Tensor, image_index: Tensor, points: Tensor) -> tuple[Tensor, Tensor]:
+    """Flat cell numbers and weights, both (K, N, 4), for (K, N, 2) points in cells of a (B, C, H, W) map.
+
+    As in `grid_sample`, cell i is centred on i + 0.5 and there are zeros beyond the map.
+    """
+    height, width = features.shape[2:]
+    # Corners lead while the arithmetic is done, because broadcasting over a short last axis is slow.
+    step = points.new_tensor([0.0, 1.0])[:, None, None]
+    cells, weights = [], []
+    for position, size in ((points[..., 0] - 0.5, width), (points[..., 1] - 0.5, height)):
+        corner = position.detach().floor() + step
+        inside = corner.clamp_min(0).clamp_max(size - 1)
+        cells.append(inside.long())
+        weights.append((1 - (position - corner).abs()) * (inside == corner))
+    flat = ((cells[1] + (image_index * height)[:, None]) * width)[:, None] + cells[0]
+    return flat.flatten(0, 1).permute(1, 2, 0), (weights[1][:, None] * weights[0]).flatten(0, 1).permute(1, 2, 0)
+
+
+def as_rows(features: Tensor) -> Tensor:
+    """(B, C, H, W) to a row for each cell; free for channels-last maps."""
+    return features.permute(0, 2, 3, 1).flatten(0, 2)
+
+
+def take_rows(rows: Tensor, index: Tensor) -> Tensor:
+    return F.embedding(index, rows)
+
+
+def blend_rows(rows: Tensor, index: Tensor, weights: Tensor) -> Tensor:
+    """Weighted sums of (R, C) rows: (K, N, 4) twice to (K, N, C)."""
+    if torch.onnx.is_in_onnx_export():  # embedding_bag would become a loop
+        return (weights[:, :, None] @ take_rows(rows, index))[:, :, 0]
+    blended = F.embedding_bag(index.flatten(0, 1), rows.float(), per_sample_weights=weights.flatten(0, 1), mode="sum")
+    return blended.unflatten(0, index.shape[:2])
+
+
+class SparseHead(nn.Sequential):
+    """3x3 convolution, ReLU, 1x1 convolution. Calling it gives the whole map; `at` and `sample` do only what is read."""
+
+    def __init__(self, inputs: int, hidden: int, outputs: int) -> None:
+        super().__init__(nn.Conv2d(inputs, hidden, 3, padding=1), nn.ReLU(inplace=True), nn.Conv2d(hidden, outputs, 1))
+
+    def at(self, features: Tensor, flat: Tensor) -> Tensor:
+        """(R, outputs) for (R,) flat cell numbers."""
+        height, width = features.shape[2:]
+        rows = F.pad(features.permute(0, 2, 3, 1), (0, 0, 1, 1, 1, 1)).flatten(0, 2)
+        top_left = flat + 2 * (flat // width) + 2 * (width + 2) * (flat // (width * height))
+        three = torch.arange(3, device=flat.device)
+        patches = take_rows(rows, top_left[:, None] + (three[:, None] * (width + 2) + three).flatten()).flatten(1)
+        first, _, last = self
+        hidden = F.linear(patches, first.weight.permute(0, 2, 3, 1).flatten(1), first.bias).relu_()
+        return F.linear(hidden, last.weight.flatten(1), last.bias)
+
+    def sample(self, features: Tensor, image_index: Tensor, points: Tensor) -> Tensor:
+        """(K, N, outputs), bilinear, at (K, N, 2) points in cells."""
+        corners, weights = bilinear_corners(features, image_index, points)
+        cells, index = corners.flatten().unique(return_inverse=True)  # neighbouring points share most corners
+        return blend_rows(self.at(features, cells), index.view(corners.shape), weights)

@@ -1,0 +1,86 @@
+"""Image files through a `Weigher`, to `instances.json`, `animals.csv` and overlays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rich.console import Console
+from rich.progress import track
+
+from livestock_weight.data.images import read_image
+from livestock_weight.errors import UserError
+from livestock_weight.files import write_csv, write_json
+from livestock_weight.geometry.contours import area
+from livestock_weight.inference.weigher import Weigher
+from livestock_weight.reports.pictures import save_picture
+from livestock_weight.tasks.decoding import Animal
+from livestock_weight.tasks.drawing import draw_animals
+
+COLUMNS = ("file_name", "annotation_id", "score", "weight_kg", "in_training_range", "simulated_weight", "area_px")
+SIMULATED_NOTE = "weights from a model of simulated pigs"
+
+
+@dataclass
+class Outcome:
+    images: int = 0
+    animals: int = 0
+    out_of_range: int = 0
+    problems: list[str] = field(default_factory=list)  # one for each image that was left out
+
+
+def predict_images(weigher: Weigher, paths: Sequence[Path], base: Path, folder: Path, overlays: bool) -> Outcome:
+    """A bad image is left out and named, and whatever stops the rest, the finished ones are written."""
+    images: list[dict[str, Any]] = []
+    annotations: list[dict[str, Any]] = []
+    problems = []
+    try:
+        for path in track(paths, "outlining", console=Console(stderr=True), transient=True):
+            name = path.relative_to(base).as_posix()
+            try:
+                frame = read_image(path)
+                animals = weigher(frame)
+            except UserError as error:
+                problems.append(str(error) if str(path) in str(error) else f"{path}: {error}")
+                continue
+            images.append({"id": len(images) + 1, "file_name": name, "width": frame.shape[1], "height": frame.shape[0]})
+            for animal in animals:
+                annotations.append({"id": len(annotations) + 1, "image_id": len(images), **_annotation(animal, weigher)})
+            if overlays:  # the old suffix stays in the name, so that a.png and a.jpg do not collide
+                picture = draw_animals(frame, animals, SIMULATED_NOTE * weigher.simulated)
+                save_picture(folder / "overlays" / f"{name}.jpg", picture)
+    finally:
+        if images:
+            _write_tables(folder, images, annotations, problems, weigher.simulated)
+    outside = sum(annotation["in_training_range"] is False for annotation in annotations)
+    return Outcome(len(images), len(annotations), outside, problems)
+
+
+def _annotation(animal: Animal, weigher: Weigher) -> dict[str, Any]:
+    ring, weight, trained = animal.contour.astype(float), animal.weight_kg, weigher.weight_range
+    return {
+        "category_id": 1,
+        "iscrowd": 0,
+        "segmentation": [ring.round(2).ravel().tolist()],
+        "area": round(float(area(ring)), 1),
+        "bbox": np.concatenate([ring.min(0), np.ptp(ring, axis=0)]).round(2).tolist(),
+        "score": round(animal.score, 4),
+        "weight_kg": None if weight is None else round(weight, 2),
+        "in_training_range": None if weight is None or trained is None else trained[0] <= weight <= trained[1],
+    }
+
+
+def _write_tables(
+    folder: Path, images: list[dict[str, Any]], annotations: list[dict[str, Any]], problems: list[str], simulated: bool
+) -> None:
+    info = {"description": "Model-labelled outlines", "simulated_weights": simulated, "left_out": problems}
+    coco = {"info": info, "categories": [{"id": 1, "name": "pig"}], "images": images, "annotations": annotations}
+    write_json(folder / "instances.json", coco, indent=None)
+    rows = (
+        [images[each["image_id"] - 1]["file_name"]]
+        + [each[key] for key in ("id", "score", "weight_kg", "in_training_range")]
+        + [simulated, each["area"]]
+        for each in annotations
+    )
+    write_csv(folder / "animals.csv", COLUMNS, rows)

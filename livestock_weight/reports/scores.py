@@ -1,0 +1,108 @@
+"""A run's scores on one split, with all that is needed to judge them, and their figures."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from livestock_weight.data.images import read_frame
+from livestock_weight.data.records import Dataset, Frame
+from livestock_weight.data.leaks import count_leaks
+from livestock_weight.errors import unknown
+from livestock_weight.files import write_csv
+from livestock_weight.inference.evaluation import Weighings, outline_frames, weigh_frames
+from livestock_weight.inference.runtimes import load_network
+from livestock_weight.reports.pictures import plotting, save_picture
+from livestock_weight.reports.summary import caption
+from livestock_weight.tasks.decoding import MIN_SCORE, SCORING_MIN_SCORE, Outliner, Scale
+from livestock_weight.tasks.drawing import draw_animals
+from livestock_weight.tasks.mask_scores import mask_ap
+from livestock_weight.tasks.weight_scores import animal_days, score_weights
+from livestock_weight.training.run import Run
+
+PICTURES = 4
+
+
+class Scores(NamedTuple):
+    metrics: dict[str, Any]
+    weighings: Weighings | None = None
+
+
+def score_run(
+    run: Run,
+    dataset: Dataset,
+    data: dict[str, Any],
+    split: str | None,
+    folder: Path,
+    contour: Run | None = None,
+    runtime: str = "auto",
+    device: str = "auto",
+) -> Scores:
+    """Writes figures and `predictions.csv` into the folder. `split` defaults to test, or val where there is none."""
+    split = split or ("test" if "test" in dataset.splits else "val")
+    if split not in dataset.splits:
+        raise unknown("split", split, dataset.splits)
+    frames, card = dataset.splits[split], run.card
+    metrics: dict[str, Any] = {
+        "model": card.name,
+        "budget": card.budget,
+        "trained_on_simulated": card.simulated,
+        "data": Path(data["root"]).name if data["root"] else "pen",
+        "simulated": dataset.simulated,
+        "split": split,
+        "split_by": dataset.split_by,
+        "images": len(frames),
+        "instances": sum(not label.crowd for frame in frames for label in frame.labels),
+        "leaks": count_leaks(card.seen, frames),
+        "repairs": dict(dataset.repairs),
+    }
+    network = load_network(run, runtime, device)
+    if card.task == "segmentation":
+        return Scores(_score_outlines(Outliner(network, card.profile), frames, metrics, folder))
+    outliner = contour and Outliner(load_network(contour, runtime, device), contour.card.profile)
+    metrics["outlines"] = contour.card.name if contour else "labels"
+    if contour:
+        metrics["contour_leaks"] = count_leaks(contour.card.seen, frames)
+    return _score_weighings(weigh_frames(Scale(network, card.profile), frames, outliner), metrics, folder)
+
+
+def pool_folds(folds: Sequence[Scores], folder: Path) -> Scores:
+    """Weights are scored over all folds' predictions together; mask AP is the mean of the folds'."""
+    each = [fold.metrics for fold in folds]
+    metrics = each[0] | {key: sum(fold[key] for fold in each) for key in ("images", "instances")}
+    metrics["leaks"] = {key: sum(fold["leaks"][key] for fold in each) for key in metrics["leaks"]}
+    metrics["folds"] = len(folds)
+    if weighings := [fold.weighings for fold in folds if fold.weighings]:
+        return _score_weighings(Weighings.pooled(weighings), metrics, folder)
+    return Scores(metrics | {key: np.mean([fold[key] for fold in each]) for key in metrics if key.startswith("mask_ap")})
+
+
+def _score_outlines(outliner: Outliner, frames: list[Frame], metrics: dict[str, Any], folder: Path) -> dict[str, Any]:
+    found = list(outline_frames(outliner, frames, SCORING_MIN_SCORE))
+    metrics = metrics | mask_ap(frames, found)
+    for number, index in enumerate(range(0, len(frames), -(-len(frames) // PICTURES)), 1):
+        animals = [animal for animal in found[index] if animal.score >= MIN_SCORE]
+        picture = draw_animals(read_frame(frames[index]), animals, caption(metrics))
+        save_picture(folder / "figures" / f"outlines-{number}.jpg", picture)
+    return metrics
+
+
+def _score_weighings(weighings: Weighings, metrics: dict[str, Any], folder: Path) -> Scores:
+    labels, predictions = weighings.labels, weighings.predictions
+    counts = {"animal_days": len(animal_days(labels)), "missed": weighings.missed}
+    metrics = metrics | counts | score_weights(labels, predictions)
+    rows = (
+        (name, label.animal_id, label.date, label.weight_kg, round(float(predicted), 3))
+        for name, label, predicted in zip(weighings.file_names, labels, predictions["model"], strict=True)
+    )
+    write_csv(folder / "predictions.csv", ("file_name", "animal_id", "date", "true", "predicted"), rows)
+    true = np.array([label.weight_kg for label in labels])
+    with plotting(folder / "figures" / "weights.png", caption(metrics)) as axes:
+        for method, name, colour in (("area_law", "area law", "silver"), ("model", metrics["model"], "tab:blue")):
+            error = metrics["per_frame"][method]["mae"]
+            axes.scatter(true, predictions[method], 9, colour, alpha=0.7, label=f"{name}: MAE {error:.2f} kg a frame")
+        axes.axline((true.mean(), true.mean()), slope=1, color="black", linewidth=0.8)
+        axes.set(xlabel="true weight (kg)", ylabel="predicted weight (kg)")
+        axes.legend()
+    return Scores(metrics, weighings)

@@ -1,0 +1,54 @@
+"""Scores in words, for the terminal and for captions."""
+
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+
+def caption(metrics: dict[str, Any]) -> str:
+    origin = "simulated" if metrics["simulated"] else "real"
+    split = f"{metrics['folds']} folds" if "folds" in metrics else metrics["split"]
+    text = f"{metrics['model']} ({metrics['budget']} budget) on {origin} data '{metrics['data']}', {split}"
+    text += f", split by {metrics['split_by']}"
+    if metrics["trained_on_simulated"] and not metrics["simulated"]:
+        text += ", trained on simulated pigs"
+    return text + (f", outlines from {metrics['outlines']}" if "outlines" in metrics else "")
+
+
+def print_scores(metrics: dict[str, Any]) -> None:
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    console.print(f"{caption(metrics)}: {metrics['instances']} outlines in {metrics['images']} images")
+    if "mask_ap" in metrics:
+        console.print("Mask AP {mask_ap:.1f} (at IoU 0.5: {mask_ap50:.1f}, at 0.75: {mask_ap75:.1f})".format(**metrics))
+    else:
+        console.print(_weight_table(metrics))
+    for note in _notes(metrics):
+        console.print(note)
+
+
+def _weight_table(metrics: dict[str, Any]) -> Table:
+    table = Table("per", "method", box=box.SIMPLE_HEAD)
+    for heading in ("MAE kg", "RMSE kg", "MAPE %", "R2"):
+        table.add_column(heading, justify="right")
+    names = {"model": metrics["model"], "area_law": "area law", "mean": "mean weight"}
+    for key, unit in (("per_frame", "frame"), ("per_animal_day", "animal-day")):
+        for method, errors in (metrics[key] or {}).items():
+            r2 = "" if errors["r2"] is None else f"{errors['r2']:.3f}"
+            table.add_row(unit, names[method], *(f"{errors[name]:.2f}" for name in ("mae", "rmse", "mape")), r2)
+    return table
+
+
+def _notes(metrics: dict[str, Any]) -> list[str]:
+    notes = []
+    for key, model in (("leaks", "the model"), ("contour_leaks", "the contour model")):
+        if leaks := metrics.get(key):
+            counts = [f"{leaks[f'{kind}_seen']} of {leaks[kind]} {kind}" for kind in ("animals", "days", "images") if leaks[kind]]
+            unknown = "" if leaks["animals"] else " The labels have no ids, so the animals may be the same."
+            notes.append(f"Also in the training data of {model}: {', '.join(counts)}.{unknown}")
+    if metrics["split"] == "val":
+        notes.append("Val also chose the checkpoint, so these scores lean high. A test split would not.")
+    if metrics.get("missed"):
+        notes.append(f"{metrics['missed']} labelled animals were not found; each is scored as the mean training weight.")
+    return notes + [f"While reading: {count} {repair}." for repair, count in metrics["repairs"].items()]

@@ -1,0 +1,34 @@
+"""Outlines and weights drawn on their frame."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from livestock_weight.tasks.decoding import Animal
+
+COLOURS = ((0, 255, 120), (255, 214, 0), (0, 200, 255), (255, 80, 200), (255, 120, 0), (150, 130, 255))
+FONT = cv2.FONT_HERSHEY_SIMPLEX
+
+
+def draw_animals(frame: np.ndarray, animals: Sequence[Animal], note: str = "") -> np.ndarray:
+    """A copy of the RGB frame. Each animal is tagged with its weight, or else its score."""
+    picture, zoom = frame.copy(), max(max(frame.shape[:2]) / 900, 0.7)
+    for number, animal in enumerate(animals):
+        ring = np.rint((animal.contour - 0.5) * 16).astype(np.int32)
+        cv2.polylines(picture, [ring], True, COLOURS[number % len(COLOURS)], round(2 * zoom), cv2.LINE_AA, shift=4)
+    for number, animal in enumerate(animals):
+        text = f"{animal.score:.2f}" if animal.weight_kg is None else f"{animal.weight_kg:.1f} kg"
+        size = 0.4 if animal.weight_kg is None else 0.6
+        _tag(picture, text, animal.contour.mean(0), size * zoom, COLOURS[number % len(COLOURS)])
+    if note:
+        _tag(picture, note, np.array([0, frame.shape[0]]), 0.5 * zoom, (255, 255, 255))
+    return picture
+
+
+def _tag(picture: np.ndarray, text: str, centre: np.ndarray, size: float, colour: tuple[int, int, int]) -> None:
+    (width, height), descent = cv2.getTextSize(text, FONT, size, 1)
+    box = np.array([width + 4, height + descent + 2])
+    left, top = np.maximum(np.minimum(centre - box / 2, np.array(picture.shape[1::-1]) - box), 0).astype(int).tolist()
+    picture[top : top + box[1], left : left + box[0]] //= 4
+    cv2.putText(picture, text, (left + 2, top + height + 1), FONT, size, colour, 1, cv2.LINE_AA)

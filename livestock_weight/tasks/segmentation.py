@@ -1,0 +1,134 @@
+"""Images to outlines."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from livestock_weight.data.augment_crops import OUTLINE_POINTS, Cropper, CropSettings
+from livestock_weight.data.images import read_frame
+from livestock_weight.data.records import Dataset, Frame
+from livestock_weight.errors import UserError, unknown
+from livestock_weight.geometry.contours import area
+from livestock_weight.losses import boundary_distance, cyclic_distance, focal_loss, sinkhorn_divergence
+from livestock_weight.tasks.base import Batch, Validation
+from livestock_weight.tasks.centre_targets import centre_targets
+from livestock_weight.tasks.decoding import MIN_SCORE, SCORING_MIN_SCORE, Outliner
+from livestock_weight.tasks.drawing import draw_animals
+from livestock_weight.tasks.mask_scores import mask_ap
+from livestock_weight.tasks.networks import ContourNetwork, OnTorch
+
+CONTOUR_LOSSES = ("sinkhorn", "geomloss", "ordered")
+HEAT_MAPS = ("round", "shaped")
+CROP_FILL = 0.8  # of a crop's side, the most that a long animal may take
+
+
+class Segmentation:
+    def __init__(
+        self,
+        dataset: Dataset,
+        model: Any,
+        *,
+        input_size: int,
+        augment: dict[str, Any],
+        heat_map: str,
+        contour_loss: str,
+        outlines_a_view: int | None,
+        validation_frames: int | None,
+    ) -> None:
+        for kind, name, choices in (("contour_loss", contour_loss, CONTOUR_LOSSES), ("heat_map", heat_map, HEAT_MAPS)):
+            if name not in choices:
+                raise unknown(f"task.{kind}", name, choices)
+        frames, settings = dataset.splits["train"], CropSettings(**augment)
+        multiple = model.size_multiple
+        if settings.crop is not None and settings.crop % multiple:
+            raise UserError(f"task.augment.crop={settings.crop} does not suit this model.", f"Use a multiple of {multiple}.")
+        input_size = _fit_input(frames, input_size, settings.crop, multiple)
+        self.cropper = Cropper(frames, input_size, multiple, settings)
+        self.shaped, self.outlines_a_view = heat_map == "shaped", outlines_a_view
+        self.distance = geomloss_divergence() if contour_loss == "geomloss" else sinkhorn_divergence
+        self.held_out = _spread(dataset.splits["val"], validation_frames)
+        self.samples = len(frames)
+        self.profile = {"input_size": input_size, "size_multiple": multiple, "ordered": contour_loss == "ordered"}
+
+    def batch(self, indices: np.ndarray, random: np.random.Generator) -> Batch:
+        views = [self.cropper.view(index, random) for index in indices]
+        targets = [centre_targets(view, self.shaped, self.outlines_a_view, random) for view in views]
+        cells = [(image, *cell) for image, target in enumerate(targets) for cell in target.cells]
+        outlines = np.array([ring for target in targets for ring in target.outlines], np.float32)
+        outlines = outlines.reshape(-1, OUTLINE_POINTS, 2)
+        perimeters = np.linalg.norm(outlines - np.roll(outlines, 1, 1), axis=2).sum(1)
+        arrays = {
+            "images": np.stack([view.image for view in views]),
+            "heat": np.stack([target.heat for target in targets]),
+            "counted": np.stack([target.counted for target in targets]),
+            "cells": np.array(cells, np.int64).reshape(-1, 3),
+            "outlines": outlines,
+            # A mean boundary error of this many pixels misplaces as much area as the animal has.
+            "thickness": np.maximum(area(outlines) / (perimeters + 1e-6), 1).astype(np.float32),
+        }
+        return {name: torch.from_numpy(array) for name, array in arrays.items()}
+
+    def losses(self, model: nn.Module, batch: Batch) -> dict[str, Tensor]:
+        outlines = batch["outlines"]
+        found = model(batch["images"], batch["cells"] if len(outlines) else batch["cells"].new_zeros(1, 3))
+        with torch.autocast(outlines.device.type, enabled=False):
+            losses = {"heat": focal_loss(found.heat, batch["heat"], batch["counted"])}
+            if not len(outlines):
+                return losses
+            if not self.profile["ordered"]:
+                each = self.distance(torch.cat(found.stages), outlines.repeat(len(found.stages), 1, 1))
+                stages = list(each.view(len(found.stages), -1))
+            else:
+                stages = [_ordered_error(stage, outlines) / batch["thickness"] for stage in found.stages[1:]]
+                stages.insert(0, cyclic_distance(found.stages[0], outlines) / batch["thickness"])
+            losses |= {"initial": stages[0].mean(), "fine": stages[-1].mean()}
+            if len(stages) > 2:
+                losses["coarse"] = torch.stack(stages[1:-1]).mean()
+            if found.quality is not None:
+                misplaced = boundary_distance(found.stages[-1].detach(), outlines) / batch["thickness"]
+                losses["quality"] = F.binary_cross_entropy_with_logits(found.quality, (-1.5 * misplaced).exp())
+        return losses
+
+    def validate(self, model: nn.Module) -> Validation:
+        outliner = Outliner(OnTorch(ContourNetwork(model)), self.profile)
+        found = [outliner([read_frame(frame)], SCORING_MIN_SCORE)[0] for frame in self.held_out]
+        metrics = mask_ap(self.held_out, found)
+        picture = draw_animals(read_frame(self.held_out[0]), [each for each in found[0] if each.score >= MIN_SCORE])
+        return Validation(metrics["mask_ap"], metrics, picture)
+
+
+def _ordered_error(contours: Tensor, outlines: Tensor) -> Tensor:
+    """Distance to the boundary is what IoU feels; a little of the cyclic match keeps points spread and in order."""
+    return boundary_distance(contours, outlines) + 0.2 * cyclic_distance(contours, outlines)
+
+
+def geomloss_divergence() -> Callable[[Tensor, Tensor], Tensor]:
+    try:
+        from geomloss import SamplesLoss
+    except ImportError:
+        raise UserError("geomloss is not installed.", "Install it with: pip install geomloss") from None
+    return SamplesLoss("sinkhorn", p=1, blur=0.05, scaling=0.5, backend="tensorized")
+
+
+def _fit_input(frames: Sequence[Frame], input_size: int, crop: int | None, multiple: int) -> int:
+    """The input's long side, lowered where animals would otherwise be too long to learn from crops."""
+    lengths = [
+        np.hypot(*np.ptp(label.outline, axis=0)) / max(frame.width, frame.height)
+        for frame in _spread(frames, 1000)
+        for label in frame.labels
+        if not label.crowd
+    ]
+    if not lengths:
+        raise UserError("The training split has no outlined animal.", "Check data.root and its label files.")
+    largest = input_size if crop is None else min(input_size, CROP_FILL * crop / np.percentile(lengths, 80))
+    return max(round(largest / multiple), 2) * multiple
+
+
+def _spread(frames: Sequence[Frame], limit: int | None) -> list[Frame]:
+    """At most `limit` frames, from all over the split."""
+    count = min(limit or len(frames), len(frames))
+    return [frames[index * len(frames) // count] for index in range(count)]

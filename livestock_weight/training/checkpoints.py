@@ -1,0 +1,74 @@
+"""Weights and resume state, as safetensors with JSON metadata: nothing is pickled."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save
+from torch import Tensor, nn
+
+from livestock_weight.errors import UserError
+from livestock_weight.files import replacing
+
+
+@dataclass
+class Position:
+    """How far a training has come."""
+
+    step: int = 0
+    seconds: float = 0.0
+    best_step: int | None = None
+    best_merit: float | None = None
+    resumed_from_step: int | None = None
+    history: list[dict[str, float]] = field(default_factory=list)  # one entry for each validation
+
+
+def save_tensors(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str] | None = None) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(save({name: tensor.contiguous() for name, tensor in tensors.items()}, metadata))
+
+
+def save_resume(path: Path, model: nn.Module, optimisers: Sequence[torch.optim.Optimizer], position: Position) -> None:
+    """One file, so that weights, optimiser and position can never be from different steps."""
+    tensors = {f"model/{name}": tensor for name, tensor in model.state_dict().items()}
+    names = {parameter: name for name, parameter in model.named_parameters()}
+    for optimiser in optimisers:
+        for parameter, state in optimiser.state.items():
+            tensors |= {f"{key}/{names[parameter]}": tensor for key, tensor in state.items()}
+    save_tensors(path, tensors, {"position": json.dumps(asdict(position))})
+
+
+def load_resume(path: Path, model: nn.Module, optimisers: Sequence[torch.optim.Optimizer]) -> Position:
+    owners = {each: owner for owner in optimisers for group in owner.param_groups for each in group["params"]}
+    weights = {}
+    for key, tensor in load_file(path).items():
+        kind, name = key.split("/")
+        if kind == "model":
+            weights[name] = tensor
+        else:  # fused optimisers need their state laid out in memory as its parameter is
+            parameter = model.get_parameter(name)
+            placed = tensor.to(parameter.device) if kind == "step" else torch.empty_like(parameter).copy_(tensor)
+            owners[parameter].state[parameter][kind] = placed
+    model.load_state_dict(weights)
+    with safe_open(path, "pt") as file:
+        position = Position(**json.loads(file.metadata()["position"]))
+    position.resumed_from_step = position.step
+    return position
+
+
+def load_imagenet(backbone: Any) -> None:
+    import timm
+
+    try:
+        weights = timm.create_model(backbone.name, pretrained=True).state_dict()
+    except Exception as error:  # the hub client raises many kinds, and all have one remedy
+        raise UserError(
+            f"The ImageNet weights timm/{backbone.name} could not be downloaded ({type(error).__name__}).",
+            "Connect to huggingface.co once, or copy ~/.cache/huggingface from a machine that has; "
+            "or add train.pretrained=false to start from random weights.",
+        ) from None
+    backbone.load_state_dict({name: weights[name] for name in backbone.state_dict()})

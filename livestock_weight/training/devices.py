@@ -1,0 +1,47 @@
+"""Where to compute, and in what precision."""
+
+import ctypes
+import functools
+import platform
+
+import torch
+from torch import nn
+
+from livestock_weight.errors import UserError
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    gpus = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    present = ["cpu", *(["cuda"] if gpus else []), *gpus]
+    if name not in present:
+        raise UserError(f"device={name} is not on this machine.", f"Choose from: auto, {', '.join(present)}.")
+    return torch.device(name)
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """In hardware: emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+def exempt_slow_layers(model: nn.Module) -> None:
+    """Keeps in float32 the depthwise convolutions for which a CPU's bfloat16 kernels are up to ten times slower."""
+    for layer in model.modules():
+        if isinstance(layer, nn.Conv2d | nn.ConvTranspose2d) and layer.groups > 1 and layer.stride != (1, 1):
+            layer.forward = functools.partial(_in_float32, layer)  # type: ignore[method-assign]
+
+
+def _in_float32(layer: nn.Module, features: torch.Tensor) -> torch.Tensor:
+    with torch.autocast("cpu", enabled=False):
+        return type(layer).forward(layer, features.float()).to(features.dtype)
+
+
+def keep_freed_memory() -> None:
+    """glibc hands large tensors back to the kernel at once, and every step then pays to fault their pages in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        for option in (trim_threshold, mmap_threshold):
+            ctypes.CDLL(None).mallopt(option, 1 << 30)

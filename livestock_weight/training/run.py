@@ -1,0 +1,81 @@
+"""The run folder. It holds only JSON, YAML, safetensors and ONNX, and opening it does not import torch."""
+
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from livestock_weight.errors import UserError
+from livestock_weight.files import read_json, write_json
+
+if TYPE_CHECKING:
+    from torch import nn
+
+FORMAT_VERSION = 1
+CARD, CONFIG, METRICS = "run.json", "config.yaml", "metrics.json"
+WEIGHTS, ONNX, RESUME = "model.safetensors", "model.onnx", "resume.safetensors"
+ROLES = {"segmentation": "contour", "regression": "weight"}
+
+
+@dataclass(frozen=True)
+class Card:
+    """What a run is: the contents of `run.json`."""
+
+    name: str
+    task: str
+    model: dict[str, Any]  # the arguments of `build_model`
+    profile: dict[str, Any]
+    data: dict[str, Any]
+    budget: str
+    simulated: bool
+    seen: dict[str, list[str]]  # the animals, days and images that it was trained on
+    format_version: int = FORMAT_VERSION
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / CARD, asdict(self))
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    card: Card
+
+    @classmethod
+    def open(cls, folder: str | Path, role: str | None = None) -> "Run":
+        """`role` is "contour" or "weight", where only one kind will do."""
+        folder = Path(folder).expanduser()
+        if not (folder / CARD).is_file():
+            cause = f"has no {CARD}, so it is not a run folder" if folder.exists() else "does not exist"
+            raise UserError(f"{folder} {cause}.", "Name a folder that `train` or `export` wrote.")
+        content = read_json(folder / CARD)
+        version = content.get("format_version") if isinstance(content, dict) else None
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise UserError(f"{folder} has format {version}, newer than this program.", "Upgrade livestock-weight.")
+        if version is None or set(content) != {field.name for field in fields(Card)} or content["task"] not in ROLES:
+            raise UserError(f"{folder / CARD} is damaged.", "Restore it from a copy, or train again.")
+        card = Card(**content)
+        if role not in (None, ROLES[card.task]):
+            raise UserError(
+                f"{folder} is a {ROLES[card.task]} run ({card.name}), where a {role} run is needed.",
+                "Give a model that outlines as `contour`, and one that weighs as `weight`.",
+            )
+        return cls(folder, card)
+
+    def load_model(self, device: str = "cpu") -> "nn.Module":
+        import torch
+        from safetensors import SafetensorError
+        from safetensors.torch import load_file
+
+        from livestock_weight.models import build_model
+
+        path = self.folder / WEIGHTS
+        if not path.is_file():
+            raise UserError(
+                f"{path} is missing: this is an export, or its training has not reached a checkpoint.",
+                "Name the run folder itself, or finish its training with resume=true.",
+            )
+        model = build_model(**self.card.model)
+        try:
+            model.load_state_dict(load_file(path))
+        except (SafetensorError, RuntimeError):
+            raise UserError(f"{path} is damaged, or from another model.", "Restore it from a copy.") from None
+        return model.to(device, memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
