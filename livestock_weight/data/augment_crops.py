@@ -83,7 +83,7 @@ class Cropper:
         reach = np.abs(np.linalg.inv(linear)) @ self.size / 2
         if not cropped:
             centre = extent * random.uniform(0.25, 0.75, 2)
-        elif source.outlines and random.random() < 0.9:
+        elif source.outlines and random.random() < 0.7:
             animal = source.outlines[random.integers(len(source.outlines))]
             centre = animal.mean(0) + reach * random.uniform(-0.3, 0.3, 2)
         else:

@@ -13,7 +13,7 @@ from torch.nn import functional as F
 
 from livestock_weight.models.backbones.mobile import MobilePyramid
 from livestock_weight.models.layers.centres import HEAT_PRIOR, STRIDE, Contours, find_peaks, heat_at
-from livestock_weight.models.layers.sampling import as_rows, bilinear_corners, blend_rows
+from livestock_weight.models.layers.sampling import sample_map
 from livestock_weight.models.layers.snake import Snake
 
 CONTEXT = 128
@@ -42,7 +42,7 @@ class Refinement(nn.Module):
 
     def __init__(self, channels: int, width: int, probe: float) -> None:
         super().__init__()
-        self.probe = probe
+        self.channels, self.probe = channels, probe
         self.context = nn.Linear(CONTEXT, width)
         self.snake = Snake(3 * channels + 4, width)
         self.step = nn.Linear(width, 2, bias=False)
@@ -55,8 +55,7 @@ class Refinement(nn.Module):
         normal = torch.cat([tangent[..., 1:], -tangent[..., :1]], 2)
         probes = torch.cat([contour - self.probe * normal, contour, contour + self.probe * normal], 2)
         count = contour.shape[1]
-        corners = bilinear_corners(features, image, probes.view(-1, 3 * count, 2) / STRIDE)
-        seen = blend_rows(as_rows(features), *corners).view(-1, count, 3 * features.shape[1])
+        seen = sample_map(features, image, probes.view(-1, 3 * count, 2) / STRIDE).reshape(-1, count, 3 * self.channels)
         place = (contour - contour.mean(1, keepdim=True)) / REACH
         tokens = self.snake(torch.cat([seen, normal, place], 2), self.context(context))
         step = self.probe / 2 * self.step(tokens).float()
@@ -75,6 +74,7 @@ class CIENFast(nn.Module):
         points: Sequence[int] = (32, 64),
         probes: Sequence[float] = (5.0, 2.5),
         max_animals: int = 100,
+        aux: bool = False,
     ) -> None:
         """`neck` gives the channels at strides 8 and 4; `points` and `probes` have an entry for each refinement."""
         super().__init__()
@@ -85,6 +85,7 @@ class CIENFast(nn.Module):
         # Four outputs at stride 8 make the map at stride 4, for a quarter of the reads.
         self.heat = nn.Conv2d(neck[0], 4, 3, padding=1)
         nn.init.constant_(self.heat.get_parameter("bias"), 2 * HEAT_PRIOR)
+        self.aux = nn.Conv2d(neck[1], 8, 1) if aux else None
         self.context = nn.Sequential(nn.Linear(c16 + neck[0] + neck[1], CONTEXT), nn.ReLU())
         self.offsets = nn.Linear(CONTEXT, 2 * points[0])
         angles = torch.arange(points[0]) * (2 * math.pi / points[0])
@@ -101,11 +102,11 @@ class CIENFast(nn.Module):
         heat = F.pixel_shuffle(self.heat(at8), 2)[:, 0].float()
         detecting = cells is None
         if cells is None:
-            cells = find_peaks(heat, min_score * min_score, self.max_animals)
+            cells = find_peaks(heat, min_score / 2, self.max_animals)
         image = cells[:, 0]
         centre = STRIDE * (torch.stack([cells[:, 2], cells[:, 1]], 1)[:, None] + 0.5)
         around = [
-            blend_rows(as_rows(level), *bilinear_corners(level, image, centre / stride))[:, 0]
+            sample_map(level, image, centre / stride)[:, 0]
             for level, stride in ((at4, 4), (at8, 8), (at16, 16))
         ]
         context = self.context(torch.cat(around, 1))
@@ -121,7 +122,7 @@ class CIENFast(nn.Module):
         scores = heat_at(heat, cells).sqrt() * quality.sigmoid()
         if detecting:
             scores = suppress_doubles(stages[-1], scores, image)
-        return Contours(heat, image, stages, scores, quality)
+        return Contours(heat, image, stages, scores, quality, F.pixel_shuffle(self.aux(at4), 2).float() if self.aux and self.training else None)
 
 
 def suppress_doubles(contours: Tensor, scores: Tensor, image: Tensor) -> Tensor:

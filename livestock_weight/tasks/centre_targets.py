@@ -47,6 +47,15 @@ def centre_targets(view: View, shaped: bool, outlines_a_view: int | None, random
     return Targets(heat, unknown == 0, cells, [candidates[index][1] for index in order])
 
 
+def regions(view: View) -> np.ndarray:
+    maps = np.zeros((2, view.image.shape[0] // 2, view.image.shape[1] // 2), np.uint8)
+    for outline in view.outlines:
+        ring = [np.rint((outline / 2 - 0.5) * 16).astype(np.int32)]
+        cv2.fillPoly(maps[0], ring, (255,), shift=4)
+        cv2.polylines(maps[1], ring, True, (255,), 1, cv2.LINE_AA, shift=4)
+    return maps
+
+
 def _gaussian(x: np.ndarray, y: np.ndarray, covariance: np.ndarray) -> np.ndarray:
     (xx, xy), (_, yy) = covariance.tolist()
     squared = (yy * x * x - 2 * xy * x * y + xx * y * y) / (xx * yy - xy * xy)

@@ -46,8 +46,9 @@ class Regression:
         arrays = {"points": points, "weights": weights, "sizes": np.tile(self.frame_size, (len(indices), 1))}
         return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
-    def losses(self, model: nn.Module, batch: Batch) -> dict[str, Tensor]:
-        return {"weight": F.smooth_l1_loss(model(batch["points"], batch["sizes"], resample=False), batch["weights"])}
+    def losses(self, model: Any, batch: Batch) -> dict[str, Tensor]:
+        losses = {"weight": F.smooth_l1_loss(model(batch["points"], batch["sizes"], resample=False), batch["weights"])}
+        return losses | {"penalty": model.penalty() / self.samples} if hasattr(model, "penalty") else losses
 
     def validate(self, model: nn.Module) -> Validation:
         scale = Scale(OnTorch(WeightNetwork(model)), self.profile)

@@ -15,7 +15,7 @@ from livestock_weight.errors import UserError, unknown
 from livestock_weight.geometry.contours import area
 from livestock_weight.losses import boundary_distance, cyclic_distance, focal_loss, sinkhorn_divergence
 from livestock_weight.tasks.base import Batch, Validation
-from livestock_weight.tasks.centre_targets import centre_targets
+from livestock_weight.tasks.centre_targets import centre_targets, regions
 from livestock_weight.tasks.decoding import MIN_SCORE, SCORING_MIN_SCORE, Outliner
 from livestock_weight.tasks.drawing import draw_animals
 from livestock_weight.tasks.mask_scores import mask_ap
@@ -67,6 +67,7 @@ class Segmentation:
             "counted": np.stack([target.counted for target in targets]),
             "cells": np.array(cells, np.int64).reshape(-1, 3),
             "outlines": outlines,
+            "regions": np.stack([regions(view) for view in views]),
             # A mean boundary error of this many pixels misplaces as much area as the animal has.
             "thickness": np.maximum(area(outlines) / (perimeters + 1e-6), 1).astype(np.float32),
         }
@@ -77,6 +78,8 @@ class Segmentation:
         found = model(batch["images"], batch["cells"] if len(outlines) else batch["cells"].new_zeros(1, 3))
         with torch.autocast(outlines.device.type, enabled=False):
             losses = {"heat": focal_loss(found.heat, batch["heat"], batch["counted"])}
+            if found.regions is not None:
+                losses["regions"] = F.binary_cross_entropy_with_logits(found.regions, batch["regions"] / 255)
             if not len(outlines):
                 return losses
             if not self.profile["ordered"]:

@@ -18,6 +18,7 @@ class Contours(NamedTuple):
     stages: list[Tensor]  # each (K, N, 2) float32 input pixels; the last is the answer
     scores: Tensor  # (K,) from 0 to 1
     quality: Tensor | None = None  # (K,) logits of the predicted IoU
+    regions: Tensor | None = None
 
 
 def find_peaks(heat: Tensor, floor: Tensor | float, limit: int) -> Tensor:

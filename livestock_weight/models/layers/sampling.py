@@ -35,9 +35,20 @@ def take_rows(rows: Tensor, index: Tensor) -> Tensor:
 def blend_rows(rows: Tensor, index: Tensor, weights: Tensor) -> Tensor:
     """Weighted sums of (R, C) rows: (K, N, 4) twice to (K, N, C)."""
     if torch.onnx.is_in_onnx_export():  # embedding_bag would become a loop
-        return (weights[:, :, None] @ take_rows(rows, index))[:, :, 0]
+        return (weights[..., None] * take_rows(rows, index)).sum(2)
     blended = F.embedding_bag(index.flatten(0, 1), rows.float(), per_sample_weights=weights.flatten(0, 1), mode="sum")
     return blended.unflatten(0, index.shape[:2])
+
+
+def sample_map(features: Tensor, image_index: Tensor, points: Tensor) -> Tensor:
+    """(K, N, C) bilinear samples of a (B, C, H, W) map at (K, N, 2) points in cells; beyond the map, its edge."""
+    images, _, height, width = features.shape
+    x, y = points.unbind(2)
+    # The images are stacked into one tall map, so that one call serves any number of animals in each.
+    y = y.clamp_min(0.5).clamp_max(height - 0.5) + (image_index * height)[:, None]
+    grid = torch.stack([x.clamp_min(0.5).clamp_max(width - 0.5) / width, y / (images * height)], 2) * 2 - 1
+    tall = features.transpose(0, 1).flatten(1, 2)[None]
+    return F.grid_sample(tall.float(), grid[None], align_corners=False)[0].permute(1, 2, 0)
 
 
 class SparseHead(nn.Sequential):
