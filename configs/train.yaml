@@ -28,6 +28,7 @@ train:
   clip_norm: null
   loss_weights: {}
   pretrained: false # start the backbone from ImageNet weights
+  frozen: [] # backbone layers that then keep those weights; early ones are costly to train and need it least
   precision: auto # bf16 where the hardware has it, otherwise fp32
   validations: 4 # evenly spaced; the best one's weights are kept
   workers: null # none on a CPU, up to 8 on a GPU

@@ -22,6 +22,7 @@ train:
   weight_decay: 0.01
   clip_norm: 20.0
   pretrained: true
+  frozen: [conv_stem, bn1, blocks.0, blocks.1.0]
   loss_weights: {heat: 1.0, initial: 0.5, coarse: 0.5, fine: 1.0}
 
 budgets:

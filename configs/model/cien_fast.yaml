@@ -14,21 +14,22 @@ task:
   input_size: 448 # the long side; less where animals would not fit a crop
   heat_map: shaped
   contour_loss: ordered
-  outlines_a_view: 4
+  outlines_a_view: 3
   validation_frames: 48
-  augment: {crop: 160, scale: [0.75, 1.33], rotate: 0.7, colour: 0.3, paste: 0.0}
+  augment: {crop: 128, scale: [0.75, 1.33], rotate: 0.7, colour: 0.3, paste: 0.7}
 
 train:
   steps: 5000
   max_minutes: 13.0
-  batch_size: 8
+  batch_size: 12
   optimiser: muon
   learning_rate: 4e-3
   weight_decay: 0.05
   hold: 0.2
   clip_norm: 10.0
   pretrained: true
-  loss_weights: {heat: 1.0, initial: 2.0, coarse: 3.0, fine: 4.0, quality: 2.0}
+  frozen: [conv_stem, bn1]
+  loss_weights: {heat: 1.0, initial: 2.0, coarse: 3.0, fine: 4.0, quality: 2.0, regions: 5.0}
 
 budgets:
   paper: # there is no paper: this is a long schedule for a GPU

@@ -2,26 +2,28 @@
 model:
   name: lwen
   architecture: lwen
+  log_output: true
 
 task:
   kind: regression
-  fit_prior: true
-  augment: {rotation: 180.0, flip: true, random_points: true, noise: 2.0, growth: 0.1}
+  closed_form: true
+  augment: {rotation: 180.0, flip: true, points: 32, random_points: false, noise: 2.0}
 
 train:
-  steps: 6000
+  steps: 1500
   max_minutes: 13.0
   batch_size: 32
-  learning_rate: 1e-3
+  learning_rate: 1e-4
   clip_norm: 20.0
-  validations: 10
+  validations: 3
   loss_weights: {weight: 1.0}
 
 budgets:
   paper:
+    model: {log_output: false}
     task:
-      fit_prior: false
-      augment: {growth: 0.0}
+      closed_form: false
+      augment: {points: 128, random_points: true}
     train:
       epochs: 400
       batch_size: 128 # 32 on each of 4 GPUs

@@ -7,8 +7,8 @@ model:
 
 task:
   kind: regression
-  fit_prior: true
-  augment: {rotation: 0.0, flip: false, random_points: false, noise: 2.0, growth: 0.0}
+  closed_form: true
+  augment: {rotation: 0.0, flip: false, points: 128, random_points: false, noise: 2.0}
 
 train:
   steps: 1500

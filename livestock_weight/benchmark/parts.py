@@ -4,27 +4,51 @@ import functools
 import importlib.util
 import itertools
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from livestock_weight.benchmark.inputs import bent_bodies
+from livestock_weight.benchmark.inputs import ANIMALS, StandIns, bent_bodies, untrained
 from livestock_weight.benchmark.references import PlainLWEN, dense_cien
-from livestock_weight.benchmark.timing import Stopwatch
+from livestock_weight.benchmark.timing import Result, Stopwatch
+from livestock_weight.data.images import read_image
 from livestock_weight.geometry.ordering import order_points
+from livestock_weight.inference.export import export_model
+from livestock_weight.inference.runtimes import OnOnnx, load_network
 from livestock_weight.losses import sinkhorn_divergence
 from livestock_weight.models import CIEN, LWEN
+from livestock_weight.models.layers.folding import fold_batch_norms
+from livestock_weight.tasks.decoding import Outliner
+from livestock_weight.tasks.networks import ContourNetwork, OnTorch
 from livestock_weight.tasks.segmentation import geomloss_divergence
+from livestock_weight.training.run import ONNX
 
-Result = dict[str, Any]
 
-
-def time_parts(watch: Stopwatch) -> dict[str, Result]:
+def time_parts(watch: Stopwatch, stand_ins: StandIns) -> list[Result]:
     torch.manual_seed(0)
-    parts = {"sinkhorn": _sinkhorn(watch)} if importlib.util.find_spec("geomloss") else {}
-    return parts | {"cien_forward": _cien(watch), **_lwen(watch), "ordering": _ordering(watch)}
+    missing = {"what": "Sinkhorn was not timed: its reference needs `pip install geomloss`"}
+    sinkhorn = _sinkhorn(watch) if importlib.util.find_spec("geomloss") else missing
+    return [sinkhorn, *_cien(watch, stand_ins), *_lwen(watch), _ordering(watch)]
+
+
+@torch.no_grad()
+def time_mask_rcnn(watch: Stopwatch, stand_ins: StandIns) -> list[Result]:
+    """torchvision's, with ResNet-50, at the frame's own size. Its masks are not traced into outlines."""
+    from torchvision.models.detection import maskrcnn_resnet50_fpn
+
+    torch.manual_seed(0)
+    limits = {"min_size": 480, "box_score_thresh": 0.0, "box_detections_per_img": ANIMALS}
+    reference = maskrcnn_resnet50_fpn(weights_backbone=None, num_classes=2, **limits).to(watch.device).eval()
+    frame = read_image(stand_ins.photo(640, 480))
+    calls = {"mask_rcnn": lambda: reference([torch.from_numpy(frame).to(watch.device).permute(2, 0, 1) / 255])}
+    for name in stand_ins.contour_models:
+        run = stand_ins.run(name)
+        outliner = Outliner(load_network(run, "torch", str(watch.device)), run.card.profile)
+        calls[name] = functools.partial(outliner, [frame], 0)
+    times = watch.race(**calls)
+    slowest = times["mask_rcnn"]["median_ms"]
+    return [{"model": name, "time": time, "speed_up": slowest / time["median_ms"]} for name, time in times.items()]
 
 
 def _versus(watch: Stopwatch, what: str, ours: Callable[[], object], reference: Callable[[], object]) -> Result:
@@ -49,19 +73,20 @@ def _sinkhorn(watch: Stopwatch) -> Result:
     }
 
 
-@torch.no_grad()
-def _cien(watch: Stopwatch) -> Result:
-    """Untrained, but made to give ten outlines of a pig's size, because the sparse heads' cost follows that."""
-    model = CIEN(max_animals=10).eval()
-    body = torch.from_numpy(bent_bodies(1)[0])
-    model.offsets.get_parameter("2.bias").copy_((body - body.mean(0)).flatten() / 40)
-    model.to(watch.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    dense, image = dense_cien(model), torch.randint(256, (1, 576, 768, 3), dtype=torch.uint8, device=watch.device)
-    what = "CIEN, whole forward pass, 768x576, 10 pigs, against dense heads"
-    return _versus(watch, what, lambda: model(image, min_score=0.0), lambda: dense(image, min_score=0.0))
+def _cien(watch: Stopwatch, stand_ins: StandIns) -> list[Result]:
+    sparse = fold_batch_norms(untrained("cien", max_animals=ANIMALS))
+    models, on_onnx, on_torch = (sparse, dense_cien(sparse)), [], []
+    arrays = read_image(stand_ins.photo(768, 576))[None], np.array(0, np.float32)
+    for model in models:
+        export_model(model, "segmentation", {"size_multiple": CIEN.size_multiple}, stand_ins.folder / ONNX)
+        on_onnx.append(functools.partial(OnOnnx(stand_ins.folder / ONNX), *arrays))
+        model.to(watch.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        on_torch.append(functools.partial(OnTorch(ContourNetwork(model)), *arrays))
+    what = f"CIEN, whole forward pass, 768x576, {ANIMALS} pigs, against dense heads"
+    return [_versus(watch, f"{what}, on ONNX Runtime", *on_onnx), _versus(watch, f"{what}, on torch", *on_torch)]
 
 
-def _lwen(watch: Stopwatch) -> dict[str, Result]:
+def _lwen(watch: Stopwatch) -> list[Result]:
     ours = LWEN().to(watch.device)
     models = ours, PlainLWEN(ours)
     contours = torch.tensor(bent_bodies(32), device=watch.device)
@@ -75,8 +100,10 @@ def _lwen(watch: Stopwatch) -> dict[str, Result]:
     training = _versus(watch, what, *(functools.partial(learn, model) for model in models))
     with torch.no_grad():
         what = "LWEN, 4 pigs a call, against a plain transformer layer"
-        inference = _versus(watch, what, *(functools.partial(model.eval(), contours[:4], sizes[:4]) for model in models))
-    return {"lwen_inference": inference, "lwen_training": training}
+        inference = _versus(
+            watch, what, *(functools.partial(model.eval(), contours[:4], sizes[:4]) for model in models)
+        )
+    return [inference, training]
 
 
 def _ordering(watch: Stopwatch) -> Result:

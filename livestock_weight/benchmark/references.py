@@ -1,6 +1,7 @@
 """The same weights through torch's own dense layers: what the tuned paths are timed against and tested against."""
 
 import copy
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -12,17 +13,14 @@ from livestock_weight.models.layers.sampling import SparseHead, as_rows
 
 
 class _DenseHead(SparseHead):
-    def forward(self, features: Tensor) -> Tensor:
-        return nn.Sequential.forward(self, features)
-
     def at(self, features: Tensor, flat: Tensor) -> Tensor:
         return as_rows(self(features))[flat]
 
     def sample(self, features: Tensor, image_index: Tensor, points: Tensor) -> Tensor:
         dense = self(features)
         grid = 2 * points / points.new_tensor([dense.shape[3], dense.shape[2]]) - 1
-        sampled = F.grid_sample(dense, grid.expand(len(dense), -1, -1, -1), align_corners=False)
-        return sampled.permute(0, 2, 3, 1)[image_index, torch.arange(len(points))]
+        sampled = F.grid_sample(dense, grid.expand(dense.shape[0], -1, -1, -1), align_corners=False)
+        return sampled.permute(0, 2, 3, 1)[image_index, torch.arange(points.shape[0], device=points.device)]
 
 
 def dense_cien(model: CIEN) -> CIEN:
@@ -42,7 +40,7 @@ class PlainLWEN(nn.Module):
         self.model = model = copy.deepcopy(model)
         width = model.embed.out_features
         self.layer = nn.TransformerEncoderLayer(width, model.heads, 4 * width, 0.0, batch_first=True, norm_first=True)
-        attention = self.layer.self_attn
+        attention: Any = self.layer.self_attn
         attention.in_proj_weight, attention.in_proj_bias = model.qkv.weight, model.qkv.bias
         attention.out_proj.weight, attention.out_proj.bias = model.mix.weight, model.mix.bias
         self.layer.linear1, self.layer.linear2 = model.expand, model.contract
@@ -52,4 +50,4 @@ class PlainLWEN(nn.Module):
     def forward(self, contours: Tensor, image_size: Tensor, resample: bool = True) -> Tensor:
         points = resample_evenly(contours, self.model.points) if resample else contours
         tokens = self.model.embed(torch.cat([points / image_size[:, None], box_coordinates(points)], 2))
-        return self.model.centre + self.model.spread * self.model.head(self.layer(tokens).mean(1))[:, 0]
+        return self.model.to_kilograms(self.model.head(self.layer(tokens).mean(1))[:, 0])

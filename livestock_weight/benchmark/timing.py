@@ -3,11 +3,13 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 
 Timing = dict[str, float]
+Result = dict[str, Any]  # one row of a table
 ROUNDS = 3
 
 
@@ -16,16 +18,17 @@ class Stopwatch:
     seconds: float  # for each contender, after its warm-up
     device: torch.device
 
-    def race(self, **contenders: Callable[[], object]) -> dict[str, Timing]:
-        """Median and quartiles in milliseconds. The first call of every turn is a warm-up."""
+    def race(self, cycle: int = 1, /, **contenders: Callable[[], object]) -> dict[str, Timing]:
+        """Median and quartiles in milliseconds. A turn is a warm-up call, then whole cycles of so many calls."""
         times: dict[str, list[float]] = {name: [] for name in contenders}
         for _ in range(ROUNDS):
             for name, call in contenders.items():
                 self._time(call)
                 end = time.perf_counter() + self.seconds / ROUNDS
-                times[name].append(self._time(call))
-                while time.perf_counter() < end:
-                    times[name].append(self._time(call))
+                while True:
+                    times[name] += [self._time(call) for _ in range(cycle)]
+                    if time.perf_counter() > end:
+                        break
         return {name: summarise(values) for name, values in times.items()}
 
     def _time(self, call: Callable[[], object]) -> float:

@@ -49,7 +49,7 @@ def run(verb: str, arguments: list[str]) -> None:
         importlib.import_module(f"livestock_weight.commands.{verb}").run(checked)
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that Hydra raises errors, and does not print them its own way
-    sys.argv[1:] = map(config.quote_path, arguments)
+    sys.argv[1:] = [config.quote_path(argument, verb) for argument in arguments]
     try:
         program()
     except (HydraException, OmegaConfBaseException) as error:

@@ -30,10 +30,12 @@ NULLABLE = {
 KINDS = {bool: "true or false", int: "a whole number", float: "a number", list: "a list such as [1,2]", str: "a word"}
 
 
-def quote_path(argument: str) -> str:
+def quote_path(argument: str, verb: str) -> str:
     """Paths may hold spaces, brackets, `=` and any alphabet, which Hydra's grammar takes only inside quotes."""
     key, _, value = argument.partition("=")
     if key not in PATH_KEYS or value in ("", "null") or value[0] in "'\"":
+        return argument
+    if verb == "benchmark" and value[0] + value[-1] == "[]":  # a list of paths
         return argument
     escaped = re.sub(r"(\\*)('|$)", lambda match: 2 * match[1] + (match[2] and "\\'"), value)
     return f"{key}='{escaped}'"
@@ -55,6 +57,11 @@ def checked(composed: DictConfig) -> dict[str, Any]:
     if job.mode == RunMode.MULTIRUN and config["output_dir"] is not None:
         config["output_dir"] = str(Path(config["output_dir"]) / str(job.job.num))
     return config
+
+
+def default_recipe(model: str) -> dict[str, Any]:
+    """The config of `train model=...`, for a verb that is already running."""
+    return cast(dict[str, Any], OmegaConf.to_container(hydra.compose("train", [f"model={model}"])))
 
 
 def _with_budget(composed: DictConfig, given: dict[str, Any]) -> DictConfig:

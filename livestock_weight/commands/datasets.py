@@ -32,7 +32,9 @@ def open_dataset(data: dict[str, Any], weighed: bool, split: str | None = "train
     if split == "all" or (split != "train" and "train" not in dataset.splits):
         return unsplit(dataset, weighed, pool=split == "all")
     seed = data["split_seed"] or 0
-    dataset = split_dataset(dataset, data["split_by"], weighed=weighed, seed=seed, fold=data["fold"], folds=data["folds"])
+    dataset = split_dataset(
+        dataset, data["split_by"], weighed=weighed, seed=seed, fold=data["fold"], folds=data["folds"]
+    )
     return dataset if data["max_train_kg"] is None else split_at_weight(dataset, data["max_train_kg"], weighed)
 
 

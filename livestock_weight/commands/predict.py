@@ -22,7 +22,11 @@ def run(config: dict[str, Any]) -> None:
         print("The weight model learned from simulated pigs, so its weights hold for the simulated pen only.")
     if outcome.out_of_range and weigher.weight_range:
         low, high = weigher.weight_range
-        print(f"{outcome.out_of_range} weights lie outside the {low:.0f} to {high:.0f} kg that the model was trained on.")
+        print(
+            f"{outcome.out_of_range} weights lie outside the {low:.0f} to {high:.0f} kg that the model was trained on."
+        )
     if outcome.problems:
         shown = "\n".join(outcome.problems[:PROBLEMS_SHOWN])
-        raise UserError(shown, f"{len(outcome.problems)} of {len(paths)} images were left out." if len(paths) > 1 else "")
+        raise UserError(
+            shown, f"{len(outcome.problems)} of {len(paths)} images were left out." if len(paths) > 1 else ""
+        )

@@ -27,7 +27,7 @@ class CropSettings:
 
 class View(NamedTuple):
     image: np.ndarray  # RGB uint8 (H, W, 3)
-    outlines: list[np.ndarray]  # each (128, 2), clockwise, in view pixels; they may leave the view
+    outlines: np.ndarray  # (K, 128, 2), clockwise, in view pixels; they may leave the view
     crowds: list[np.ndarray]
 
 
@@ -42,17 +42,15 @@ class Cropper:
     def view(self, index: int, random: np.random.Generator) -> View:
         source = self._load(index)
         matrix = self._place(source, random)
-        view = View(
-            _warp(source.image, matrix, self.size),
-            [outline for ring in source.outlines if self._shows(outline := _move(ring, matrix))],
-            [_move(ring, matrix) for ring in source.crowds],
-        )
+        outlines, crowds = _move(source.outlines, matrix), [_move(ring, matrix) for ring in source.crowds]
+        view = View(_warp(source.image, matrix, self.size), outlines[self._shows(outlines)], crowds)
         for _ in range(random.poisson(self.settings.paste)):
-            self._paste(view, random)
+            view = self._paste(view, random)
         return view._replace(image=_recolour(view.image, self.settings.colour, random))
 
-    def _shows(self, outline: np.ndarray) -> bool:
-        return bool(((outline > 0) & (outline < self.size)).all(1).any())
+    def _shows(self, outlines: np.ndarray) -> np.ndarray:
+        x, y = outlines[..., 0], outlines[..., 1]
+        return ((x > 0) & (y > 0) & (x < self.size[0]) & (y < self.size[1])).any(-1)
 
     def _load(self, index: int) -> View:
         if index in self._cache:
@@ -63,7 +61,7 @@ class Cropper:
         outlines = [resample(label.outline * scale, OUTLINE_POINTS) for label in frame.labels if not label.crowd]
         # An animal's lesser parts are not floor either.
         crowds = [part * scale for label in frame.labels for part in label.parts[0 if label.crowd else 1 :]]
-        source = View(image, outlines, crowds)
+        source = View(image, np.array(outlines, np.float32).reshape(-1, OUTLINE_POINTS, 2), crowds)
         if self._cached_bytes < CACHE_BYTES:
             self._cache[index] = source
             self._cached_bytes += image.nbytes
@@ -72,7 +70,7 @@ class Cropper:
     def _linear(self, source: View, angle: float, random: np.random.Generator) -> np.ndarray:
         zoom = np.exp(random.uniform(*np.log(self.settings.scale))) * self.long_side / max(source.image.shape[:2])
         cos, sin = np.cos(angle), np.sin(angle)
-        return zoom * np.array([[cos, -sin], [sin, cos]]) * [random.choice([-1, 1]), 1]
+        return zoom * np.array([[cos, -sin], [sin, cos]]) * [2 * random.integers(2) - 1, 1]
 
     def _place(self, source: View, random: np.random.Generator) -> np.ndarray:
         """A (2, 3) map from the source to the view."""
@@ -83,7 +81,7 @@ class Cropper:
         reach = np.abs(np.linalg.inv(linear)) @ self.size / 2
         if not cropped:
             centre = extent * random.uniform(0.25, 0.75, 2)
-        elif source.outlines and random.random() < 0.7:
+        elif len(source.outlines) and random.random() < 0.7:
             animal = source.outlines[random.integers(len(source.outlines))]
             centre = animal.mean(0) + reach * random.uniform(-0.3, 0.3, 2)
         else:
@@ -92,11 +90,11 @@ class Cropper:
             centre = centre.clip(np.minimum(reach, extent - reach), np.maximum(reach, extent - reach))
         return np.column_stack([linear, self.size / 2 - linear @ centre])
 
-    def _paste(self, view: View, random: np.random.Generator) -> None:
+    def _paste(self, view: View, random: np.random.Generator) -> View:
         """Lays another frame's animal against one of this view's, which it may partly hide."""
         source = self._load(int(random.integers(len(self.frames))))
-        if not source.outlines or not view.outlines:
-            return
+        if not len(source.outlines) or not len(view.outlines):
+            return view
         animal = source.outlines[random.integers(len(source.outlines))]
         neighbour = view.outlines[random.integers(len(view.outlines))]
         linear = self._linear(source, random.uniform(0, 2 * np.pi), random)
@@ -107,31 +105,32 @@ class Cropper:
         outline = _move(animal, matrix)
         remaining = _cut_out(view.outlines, outline) if self._shows(outline) else None
         if remaining is None:
-            return
+            return view
         mask = np.zeros(view.image.shape[:2], np.uint8)
         cv2.fillPoly(mask, [np.rint((outline - 0.5) * 16).astype(np.int32)], (255,), shift=4)
         cv2.copyTo(_warp(source.image, matrix, self.size), mask, view.image)
-        view.outlines[:] = [*remaining, outline]
+        return view._replace(outlines=np.concatenate([remaining, outline[None]]))
 
 
-def _cut_out(outlines: list[np.ndarray], cover: np.ndarray) -> list[np.ndarray] | None:
+def _cut_out(outlines: np.ndarray, cover: np.ndarray) -> np.ndarray | None:
     """What `cover` leaves of each outline, or None if it would hide too much of one."""
-    covering, remaining = shapely.Polygon(cover).buffer(0), []
-    for outline in outlines:
-        if (outline.min(0) < cover.max(0)).all() and (outline.max(0) > cover.min(0)).all():
-            body = shapely.Polygon(outline).buffer(0)
-            left = max(shapely.get_parts(body - covering), key=lambda part: part.area, default=None)
-            if left is None or left.area <= 0.75 * body.area:
-                return None
-            outline = resample(shapely.get_coordinates(left.exterior)[:-1], OUTLINE_POINTS)
-        remaining.append(outline)
+    covering, bodies, remaining = shapely.polygons(cover), shapely.polygons(outlines), outlines.copy()
+    shapely.prepare(covering)
+    for index in np.flatnonzero(shapely.intersects(covering, bodies)):
+        try:
+            left = max(shapely.get_parts(bodies[index] - covering), key=shapely.area, default=None)
+        except shapely.GEOSException:  # resampling can cross a narrow neck
+            return None
+        if left is None or left.area <= 0.75 * bodies[index].area:
+            return None
+        remaining[index] = resample(shapely.get_coordinates(left.exterior)[:-1], OUTLINE_POINTS)
     return remaining
 
 
-def _move(ring: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    moved = (ring @ matrix[:, :2].T + matrix[:, 2]).astype(np.float32)
+def _move(rings: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    moved = (rings @ matrix[:, :2].T + matrix[:, 2]).astype(np.float32)
     mirrored = matrix[0, 0] * matrix[1, 1] < matrix[0, 1] * matrix[1, 0]
-    return moved[::-1] if mirrored else moved
+    return moved[..., ::-1, :] if mirrored else moved
 
 
 def _warp(image: np.ndarray, matrix: np.ndarray, size: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ def halve_towards(image: np.ndarray, long_side: float) -> np.ndarray:
 
 
 def input_shape(width: int, height: int, long_side: int, multiple: int) -> tuple[int, int]:
-    """Width and height. Stretching to a multiple by a few per cent is cheaper than padding, and is undone afterwards."""
+    """Width and height. Stretching by a few per cent is cheaper than padding, and is undone afterwards."""
     scale = long_side / max(width, height) / multiple
     return max(round(width * scale), 1) * multiple, max(round(height * scale), 1) * multiple
 

@@ -18,5 +18,7 @@ def split_at_weight(dataset: Dataset, limit_kg: float, weighed: bool) -> Dataset
     splits = {name: side(frames, name == "test") for name, frames in dataset.splits.items()}
     for name, frames in splits.items():
         if not frames:
-            raise UserError(f"data.max_train_kg={limit_kg} leaves no animal in {name}.", "Choose a weight in mid-range.")
+            raise UserError(
+                f"data.max_train_kg={limit_kg} leaves no animal in {name}.", "Choose a weight in mid-range."
+            )
     return replace(dataset, splits=splits, split_by=f"{dataset.split_by}, and at {limit_kg:g} kg")

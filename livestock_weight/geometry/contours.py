@@ -26,17 +26,18 @@ def resample(ring: np.ndarray, count: int) -> np.ndarray:
     return np.stack([np.interp(wanted, along, axis) for axis in closed.T], axis=1).astype(np.float32)
 
 
-def moments(ring: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Centroid (2,) and covariance (2, 2) of the area that one ring encloses."""
-    origin = ring.mean(0, dtype=np.float64)
-    here = ring - origin
-    ahead = np.concatenate([here[1:], here[:1]])
-    share = here[:, 0] * ahead[:, 1] - ahead[:, 0] * here[:, 1]
-    share /= share.sum() or 1.0
+def moments(rings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Centroids (..., 2) and covariances (..., 2, 2) of the areas that the rings enclose."""
+    origin = rings[..., :1, :].astype(np.float64)
+    here = rings - origin
+    ahead = np.roll(here, -1, -2)
+    share = (here[..., 0] * ahead[..., 1] - ahead[..., 0] * here[..., 1])[..., None, :]
+    total = share.sum(-1, keepdims=True)
+    share /= np.where(total, total, 1)
     both = here + ahead
     centre = share @ both / 3
-    second = sum((corner.T * share) @ corner for corner in (here, ahead, both)) / 12
-    return origin + centre, second - np.outer(centre, centre)
+    second = sum((corner.mT * share) @ corner for corner in (here, ahead, both)) / 12
+    return (origin + centre)[..., 0, :], second - centre.mT * centre
 
 
 def stack_rings(rings: Sequence[np.ndarray]) -> np.ndarray:

@@ -3,6 +3,8 @@
 Two edges that cross can always be swapped for two shorter ones, so a tour that no such swap (2-opt) shortens is simple.
 """
 
+import functools
+
 import numpy as np
 
 
@@ -29,8 +31,14 @@ def _may_cross(rings: np.ndarray) -> np.ndarray:
     normals = np.diff(closed, axis=1)[..., ::-1] * np.array([1, -1], rings.dtype)
     side = normals @ closed.transpose(0, 2, 1) - (normals * closed[:, :-1]).sum(-1, keepdims=True)
     straddles = side[..., :-1] * side[..., 1:] <= 1e-4
-    # Each edge meets itself and its two neighbours.
-    return np.count_nonzero(straddles & straddles.transpose(0, 2, 1), axis=(1, 2)) != 3 * rings.shape[1]
+    return (straddles & straddles.transpose(0, 2, 1) & _apart(rings.shape[1])).any((1, 2))
+
+
+@functools.cache
+def _apart(count: int) -> np.ndarray:
+    """Which pairs of a ring's edges share no vertex."""
+    gap = np.abs(np.arange(count)[:, None] - np.arange(count))
+    return (gap > 1) & (gap < count - 1)
 
 
 def _distances(points: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import nn
 
 from livestock_weight.errors import UserError
 from livestock_weight.files import replacing
@@ -28,11 +29,18 @@ AXES = {
 
 def export_run(run: Run, folder: Path) -> None:
     """Writes `model.onnx` and `run.json`, which together are all that `Weigher` needs."""
-    network = NETWORKS[run.card.task](run.load_model()).eval()
-    inputs, outputs = AXES[run.card.task]
-    traced, *others = (_images if run.card.task == "segmentation" else _outlines)(run.card.profile)
+    export_model(run.load_model(), run.card.task, run.card.profile, folder / ONNX)
+    run.card.save(folder)
+
+
+def export_model(model: nn.Module, task: str, profile: dict[str, Any], path: Path) -> None:
+    network = NETWORKS[task](model).eval()
+    inputs, outputs = AXES[task]
+    traced, *others = (_images if task == "segmentation" else _outlines)(profile)
     torch.onnx.register_custom_op_symbolic("torchvision::deform_conv2d", _deform_conv, OPSET)
-    with replacing(folder / ONNX) as partial, warnings.catch_warnings(action="ignore"):
+    with replacing(path) as partial, warnings.catch_warnings(action="ignore"), torch.no_grad():
+        original = OnTorch(network)
+        original(*traced)  # what a model works out once from its weights is then exported as constants
         # Tracing takes a second or two where torch.export takes half a minute; the check below guards its blind spots.
         torch.onnx.export(
             network,
@@ -44,18 +52,17 @@ def export_run(run: Run, folder: Path) -> None:
             output_names=list(outputs),
             dynamic_axes=inputs | outputs,
         )
-        exported, original = OnOnnx(partial), OnTorch(network)
+        exported = OnOnnx(partial)
         for arrays in (traced, *others):
             if not agree(original(*arrays), exported(*arrays)):
                 raise UserError(
-                    f"The ONNX export of {run.folder} does not agree with torch, so it was not kept.",
+                    f"The ONNX export does not agree with torch, so {path} was not kept.",
                     "The run still works with runtime=torch.",
                 )
-    run.card.save(folder)
 
 
 def agree(expected: list[np.ndarray], got: list[np.ndarray]) -> bool:
-    """Weights must match to 0.1%. Of outlines, nine in ten must have a twin: near-ties between peaks fall either way."""
+    """Weights must match to 0.1%. Of outlines, nine in ten must have a twin: near-tied peaks fall either way."""
     if len(expected) == 1:
         return expected[0].shape == got[0].shape and np.allclose(expected[0], got[0], rtol=1e-3, atol=1e-3)
     if not len(expected[0]) or not len(got[0]):
@@ -72,7 +79,9 @@ def _images(profile: dict[str, Any]) -> list[tuple[np.ndarray, ...]]:
     """Noise in two batch sizes and shapes, with every peak let through, and with none."""
     random, unit = np.random.default_rng(0), 2 * profile["size_multiple"]
     cases = [((2, 2 * unit, 3 * unit), 0.0), ((3, 3 * unit, 2 * unit), 0.0), ((1, unit, unit), 1.1)]
-    return [(random.integers(256, size=(*shape, 3), dtype=np.uint8), np.array(score, np.float32)) for shape, score in cases]
+    return [
+        (random.integers(256, size=(*shape, 3), dtype=np.uint8), np.array(score, np.float32)) for shape, score in cases
+    ]
 
 
 def _outlines(profile: dict[str, Any]) -> list[tuple[np.ndarray, ...]]:

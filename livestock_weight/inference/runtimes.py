@@ -15,6 +15,8 @@ RUNTIMES = ("auto", "onnx", "torch")
 
 
 class OnOnnx:
+    on_gpu = False
+
     def __init__(self, path: Path) -> None:
         import onnxruntime
 
@@ -50,11 +52,12 @@ def load_network(run: Run, runtime: str = "auto", device: str = "auto") -> Netwo
         if not exported:
             raise UserError(f"{run.folder} has no {ONNX}.", f"Make one with: livestock-weight export run={run.folder}")
         return OnOnnx(run.folder / ONNX)
+    from livestock_weight.models.layers.folding import fold_batch_norms
     from livestock_weight.tasks.networks import NETWORKS, OnTorch
     from livestock_weight.training.devices import choose_device, keep_freed_memory
 
     keep_freed_memory()
-    return OnTorch(NETWORKS[run.card.task](run.load_model(str(choose_device(device)))))
+    return OnTorch(NETWORKS[run.card.task](fold_batch_norms(run.load_model(str(choose_device(device))))))
 
 
 def _wants_gpu(run: Run, device: str) -> bool:

@@ -11,6 +11,8 @@ from livestock_weight.inference.runtimes import load_network
 from livestock_weight.tasks.decoding import MIN_SCORE, Animal, Outliner, Scale, check_aspect
 from livestock_weight.training.run import Run
 
+FRAMES_A_GPU_CALL = 64
+
 
 class Weigher:
     def __init__(self, outliner: Outliner, scale: Scale | None, min_score: float, simulated: bool) -> None:
@@ -47,11 +49,13 @@ class Weigher:
         return self.batch([frame])[0]
 
     def batch(self, frames: Sequence[np.ndarray]) -> list[list[Animal]]:
-        """Neighbouring frames of one size go through the networks together, which is what a GPU needs."""
+        """On a GPU, neighbouring frames of one size go through the networks together; a CPU is faster with one."""
         for frame in frames:
             self.check(frame)
-        groups = itertools.groupby(frames, lambda frame: frame.shape)
-        return [animals for _, group in groups for animals in self._same_size(list(group))]
+        size = FRAMES_A_GPU_CALL if self.outliner.network.on_gpu else 1
+        groups = [list(group) for _, group in itertools.groupby(frames, lambda frame: frame.shape)]
+        calls = [group[start : start + size] for group in groups for start in range(0, len(group), size)]
+        return [animals for call in calls for animals in self._same_size(call)]
 
     def check(self, frame: np.ndarray) -> None:
         if not (isinstance(frame, np.ndarray) and frame.dtype == np.uint8 and frame.shape[2:] == (3,) and frame.size):

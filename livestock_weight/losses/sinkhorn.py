@@ -64,6 +64,8 @@ def _last_update(points: Tensor, others: Tensor, cost: Tensor, potential: Tensor
         if not points.requires_grad:
             return value
         weights.div_(cost)
-        pulls = [((points[:, :, None, axis] - others[:, None, :, axis].contiguous()) * weights).sum(2) for axis in (0, 1)]
+        pulls = [
+            ((points[:, :, None, axis] - others[:, None, :, axis].contiguous()) * weights).sum(2) for axis in (0, 1)
+        ]
         gradient = torch.stack(pulls, 2) / (total * cost.shape[1])
     return value + ((points - points.detach()) * gradient).sum((1, 2))

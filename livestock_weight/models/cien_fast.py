@@ -74,7 +74,6 @@ class CIENFast(nn.Module):
         points: Sequence[int] = (32, 64),
         probes: Sequence[float] = (5.0, 2.5),
         max_animals: int = 100,
-        aux: bool = False,
     ) -> None:
         """`neck` gives the channels at strides 8 and 4; `points` and `probes` have an entry for each refinement."""
         super().__init__()
@@ -85,7 +84,7 @@ class CIENFast(nn.Module):
         # Four outputs at stride 8 make the map at stride 4, for a quarter of the reads.
         self.heat = nn.Conv2d(neck[0], 4, 3, padding=1)
         nn.init.constant_(self.heat.get_parameter("bias"), 2 * HEAT_PRIOR)
-        self.aux = nn.Conv2d(neck[1], 8, 1) if aux else None
+        self.regions = nn.Conv2d(neck[1], 8, 1)  # only for training, where it gives every cell something to learn
         self.context = nn.Sequential(nn.Linear(c16 + neck[0] + neck[1], CONTEXT), nn.ReLU())
         self.offsets = nn.Linear(CONTEXT, 2 * points[0])
         angles = torch.arange(points[0]) * (2 * math.pi / points[0])
@@ -105,13 +104,12 @@ class CIENFast(nn.Module):
             cells = find_peaks(heat, min_score / 2, self.max_animals)
         image = cells[:, 0]
         centre = STRIDE * (torch.stack([cells[:, 2], cells[:, 1]], 1)[:, None] + 0.5)
-        around = [
-            sample_map(level, image, centre / stride)[:, 0]
-            for level, stride in ((at4, 4), (at8, 8), (at16, 16))
-        ]
+        around = [sample_map(level, image, centre / stride)[:, 0] for level, stride in ((at4, 4), (at8, 8), (at16, 16))]
         context = self.context(torch.cat(around, 1))
         stages, summaries = [centre + REACH * self.offsets(context).float().view(-1, self.points[0], 2)], [context]
-        for refinement, before, count in zip(self.refinements, self.points[:1] + self.points, self.points, strict=False):
+        for refinement, before, count in zip(
+            self.refinements, self.points[:1] + self.points, self.points, strict=False
+        ):
             contour = stages[-1].detach()
             if count > before:
                 contour = torch.cat([contour, (contour + contour.roll(-1, 1)) / 2], 2).view(-1, count, 2)
@@ -122,7 +120,8 @@ class CIENFast(nn.Module):
         scores = heat_at(heat, cells).sqrt() * quality.sigmoid()
         if detecting:
             scores = suppress_doubles(stages[-1], scores, image)
-        return Contours(heat, image, stages, scores, quality, F.pixel_shuffle(self.aux(at4), 2).float() if self.aux and self.training else None)
+        regions = None if detecting else F.pixel_shuffle(self.regions(at4), 2).float()
+        return Contours(heat, image, stages, scores, quality, regions)
 
 
 def suppress_doubles(contours: Tensor, scores: Tensor, image: Tensor) -> Tensor:

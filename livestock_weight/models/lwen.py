@@ -4,10 +4,10 @@ Sizes and the input (x / W, y / H, where Eq. 17 subtracts 1) are those of the au
 - Outlines are resampled evenly by arc length, so start vertex, winding and vertex count do not matter.
 - The transformer layer is folded, with the same result. A token is a linear map of 5 numbers (4 and a bias), so
   attention runs on those 5, and each head adds only 5 more. The mean over points moves ahead of the last linear layer.
-- `fit_prior` centres and scales the output, which short schedules need. Without it the output is raw kilograms.
+- Short schedules need `log_output`, `fit_prior` and `fit_readout`. The paper's budget uses none of them.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -29,22 +29,17 @@ class Folded(NamedTuple):
 
 
 class LWEN(nn.Module):
-    centre: Tensor
-    spread: Tensor
+    typical: Tensor
 
-    def __init__(self, width: int = 512, heads: int = 8, points: int = 128) -> None:
+    def __init__(self, width: int = 512, heads: int = 8, points: int = 128, log_output: bool = False) -> None:
         super().__init__()
-        self.heads, self.points = heads, points
+        self.heads, self.points, self.log_output = heads, points, log_output
         self.embed = nn.Linear(4, width)
         self.qkv, self.mix = nn.Linear(width, 3 * width), nn.Linear(width, width)
         self.expand, self.contract = nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
         self.head = nn.Sequential(nn.Linear(width, 128), nn.LeakyReLU(), nn.Linear(128, 1))
-        self.register_buffer("centre", torch.tensor(0.0))
-        self.register_buffer("spread", torch.tensor(1.0))
+        self.register_buffer("typical", torch.tensor(1.0))
         self._kept: tuple[object, Folded] | None = None
-
-    def fit_prior(self, contours: Tensor, image_size: Tensor, weights: Tensor) -> None:
-        self.centre, self.spread = weights.mean(), weights.std(correction=0).clamp_min(1e-3)
 
     def forward(self, contours: Tensor, image_size: Tensor, resample: bool = True) -> Tensor:
         """(B, N, 2) polygons in pixels and (B, 2) frame width and height, to (B,) kg.
@@ -52,6 +47,49 @@ class LWEN(nn.Module):
         With `resample=False` the points are taken as they are, in any order, as augmentation needs.
         """
         points = resample_evenly(contours, self.points) if resample else contours
+        return self.to_kilograms(self._read_out(*self._pool(points, image_size)))
+
+    def to_kilograms(self, outputs: Tensor) -> Tensor:
+        return self.typical * outputs.exp() if self.log_output else outputs
+
+    @torch.no_grad()
+    def fit_prior(self, contours: Tensor, image_size: Tensor, weights: Tensor) -> None:
+        """A start from which size can be seen at once: an animal's place in the frame otherwise drowns it.
+
+        Attention begins as an average that is taken from each token, which leaves coordinates about the outline's
+        centre. The bias outweighs the inputs, so the first layer norm is nearly linear and the subtraction near exact.
+        """
+        self.typical = weights.log().mean().exp()
+        identity = torch.eye(self.embed.out_features)
+        radius = contours.var(1).sum(1).mean().sqrt().clamp_min(1e-3)
+        self.embed.weight.normal_().mul_(torch.cat([0.3 * image_size[0] / radius, torch.tensor([0.2, 0.2])]))
+        self.embed.bias.normal_(std=10).sub_(self.embed.weight.sum(1) / 2)
+        self.qkv.weight[-len(identity) :] = 3 * identity
+        self.qkv.bias[-len(identity) :] = 0
+        self.mix.weight.copy_(-10 / 3 * identity)
+        self.mix.bias.normal_(std=0.3)
+
+    @torch.no_grad()
+    def fit_readout(self, contours: Tensor, image_size: Tensor, weights: Tensor, ridge: float = 1e-6) -> None:
+        """Fits what error is left by least squares on the pooled features, through one channel and one hidden unit.
+
+        Body width lies in directions of these features so faint that minutes of Adam do not reach them.
+        """
+        hidden, output = (cast(nn.Linear, self.head[index]) for index in (0, 2))
+        hidden.weight[0], hidden.weight[:, 0], hidden.weight[0, 0], output.weight[0, 0] = 0, 0, 1, 1
+        hidden.bias[0] = 100  # keeps the unit on the straight part of its activation
+        self.contract.weight[0] = 0
+        parts = [self._pool(*part) for part in zip(contours.split(64), image_size.split(64), strict=True)]
+        residual, active = (torch.cat(each) for each in zip(*parts, strict=True))
+        wanted = (weights / self.typical).log() if self.log_output else weights
+        error, features = (wanted - self._read_out(residual, active)).double(), active.double() - active.mean(0)
+        gram = features.T @ features
+        gram.diagonal().add_(ridge * gram.trace() + 1e-9)
+        self.contract.weight[0] = torch.linalg.solve(gram, features.T @ (error - error.mean()))
+        output.bias += (wanted - self._read_out(residual, active)).mean()
+
+    def _pool(self, points: Tensor, image_size: Tensor) -> tuple[Tensor, Tensor]:
+        """Means over the points of the token after attention, and of the feed-forward layer's activations."""
         inputs = _with_one(torch.cat([points / image_size[:, None], box_coordinates(points)], 2))
         with torch.autocast(inputs.device.type, enabled=False):  # 8 bits would move a point by whole pixels
             folded = self._folded()
@@ -59,31 +97,36 @@ class LWEN(nn.Module):
             query, keys = _with_one(normed) @ folded.affinity, normed.expand(-1, self.heads, -1, -1)
             attended = F.scaled_dot_product_attention(query, keys, keys, scale=1.0)
             state = torch.cat([inputs, attended.transpose(1, 2).flatten(2)], 2)
-            active = _mean_relu(_with_one(_layer_norm(state, folded.variance)), folded.hidden)
-            pooled = F.linear(state.mean(1), folded.basis) + self.contract(active)
-            return self.centre + self.spread * self.head(pooled)[:, 0]
+            normed, residual = _with_one(_layer_norm(state, folded.variance)), F.linear(state.mean(1), folded.basis)
+        return residual, _mean_relu(normed, folded.hidden).to(state.dtype)
+
+    def _read_out(self, residual: Tensor, active: Tensor) -> Tensor:
+        with torch.autocast(active.device.type, enabled=False):
+            return self.head(residual + self.contract(active))[:, 0]
 
     def _folded(self) -> Folded:
         if torch.is_grad_enabled() or self.training or self.embed.weight.is_inference():
             self._kept = None
-            return self._fold()
+            return self._fold(self.embed.weight.dtype)
         versions = [(parameter.data_ptr(), parameter._version) for parameter in self.parameters()]
         if self._kept is None or self._kept[0] != versions:
-            self._kept = versions, self._fold()
+            # Large terms cancel in the fold, and a fitted read-out magnifies what float32 leaves of them.
+            self._kept = versions, Folded(*(each.to(self.embed.weight) for each in self._fold(torch.float64)))
         return self._kept[1]
 
-    def _fold(self) -> Folded:
+    def _fold(self, dtype: torch.dtype) -> Folded:
         width = self.embed.out_features
-        embedding = torch.cat([self.embed.weight, self.embed.bias[:, None]], 1)
+        embed, qkv, mix, expand = (each.weight.to(dtype) for each in (self.embed, self.qkv, self.mix, self.expand))
+        embedding = torch.cat([embed, self.embed.bias[:, None]], 1)
         centred = embedding - embedding.mean(0)
-        query, key, value = torch.cat([self.qkv.weight @ centred, self.qkv.bias[:, None]], 1).view(3, self.heads, -1, 6)
+        query, key, value = torch.cat([qkv @ centred, self.qkv.bias[:, None]], 1).view(3, self.heads, -1, 6)
         # The keys' bias shifts a whole row of scores, which softmax ignores; the values' bias passes straight through.
         affinity = query.transpose(1, 2) @ key[..., :5] * (width // self.heads) ** -0.5
-        mixed = self.mix.weight.view(width, self.heads, -1).transpose(0, 1) @ value
-        constant = self.embed.bias + self.mix.bias + mixed[..., 5].sum(0)
-        basis = torch.cat([self.embed.weight, constant[:, None], mixed[..., :5].transpose(0, 1).flatten(1)], 1)
+        mixed = mix.view(width, self.heads, -1).transpose(0, 1) @ value
+        constant = embedding[:, 4] + self.mix.bias + mixed[..., 5].sum(0)
+        basis = torch.cat([embed, constant[:, None], mixed[..., :5].transpose(0, 1).flatten(1)], 1)
         normed = basis - basis.mean(0)
-        hidden = torch.cat([self.expand.weight @ normed, self.expand.bias[:, None]], 1)
+        hidden = torch.cat([expand @ normed, self.expand.bias[:, None]], 1)
         return Folded(centred.T @ centred / width, affinity, basis, normed.T @ normed / width, hidden)
 
 

@@ -1,6 +1,9 @@
 """Image files through a `Weigher`, to `instances.json`, `animals.csv` and overlays."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,16 +12,18 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
-from livestock_weight.data.images import read_image
+from livestock_weight.data.images import image_size, read_image
 from livestock_weight.errors import UserError
 from livestock_weight.files import write_csv, write_json
 from livestock_weight.geometry.contours import area
-from livestock_weight.inference.weigher import Weigher
+from livestock_weight.inference.runtimes import usable_cores
+from livestock_weight.inference.weigher import FRAMES_A_GPU_CALL, Weigher
 from livestock_weight.reports.pictures import save_picture
 from livestock_weight.tasks.decoding import Animal
 from livestock_weight.tasks.drawing import draw_animals
 
 COLUMNS = ("file_name", "annotation_id", "score", "weight_kg", "in_training_range", "simulated_weight", "area_px")
+PIXELS_A_CHUNK = 40_000_000
 SIMULATED_NOTE = "weights from a model of simulated pigs"
 
 
@@ -34,27 +39,56 @@ def predict_images(weigher: Weigher, paths: Sequence[Path], base: Path, folder: 
     """A bad image is left out and named, and whatever stops the rest, the finished ones are written."""
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
-    problems = []
+    problems: list[str] = []
+
+    def read(path: Path) -> np.ndarray | None:
+        try:
+            weigher.check(frame := read_image(path))
+        except UserError as error:
+            problems.append(str(error) if str(path) in str(error) else f"{path}: {error}")
+            return None
+        return frame
+
+    def draw(name: str, frame: np.ndarray, animals: list[Animal]) -> None:
+        # The old suffix stays in the name, so that a.png and a.jpg do not collide.
+        save_picture(
+            folder / "overlays" / f"{name}.jpg", draw_animals(frame, animals, SIMULATED_NOTE * weigher.simulated)
+        )
+
     try:
-        for path in track(paths, "outlining", console=Console(stderr=True), transient=True):
-            name = path.relative_to(base).as_posix()
-            try:
-                frame = read_image(path)
-                animals = weigher(frame)
-            except UserError as error:
-                problems.append(str(error) if str(path) in str(error) else f"{path}: {error}")
-                continue
-            images.append({"id": len(images) + 1, "file_name": name, "width": frame.shape[1], "height": frame.shape[0]})
-            for animal in animals:
-                annotations.append({"id": len(annotations) + 1, "image_id": len(images), **_annotation(animal, weigher)})
-            if overlays:  # the old suffix stays in the name, so that a.png and a.jpg do not collide
-                picture = draw_animals(frame, animals, SIMULATED_NOTE * weigher.simulated)
-                save_picture(folder / "overlays" / f"{name}.jpg", picture)
+        with ThreadPoolExecutor(usable_cores()) as pool:
+            for chunk in _chunks(track(paths, "outlining", console=Console(stderr=True), transient=True)):
+                pairs = zip(chunk, pool.map(read, chunk), strict=True)
+                frames = {path.relative_to(base).as_posix(): frame for path, frame in pairs if frame is not None}
+                found = weigher.batch(list(frames.values()))
+                for (name, frame), animals in zip(frames.items(), found, strict=True):
+                    number = len(images) + 1
+                    images.append({"id": number, "file_name": name, "width": frame.shape[1], "height": frame.shape[0]})
+                    for animal in animals:
+                        annotations.append(
+                            {"id": len(annotations) + 1, "image_id": number, **_annotation(animal, weigher)}
+                        )
+                if overlays:
+                    list(pool.map(draw, frames, frames.values(), found))
     finally:
+        problems.sort()
         if images:
             _write_tables(folder, images, annotations, problems, weigher.simulated)
     outside = sum(annotation["in_training_range"] is False for annotation in annotations)
     return Outcome(len(images), len(annotations), outside, problems)
+
+
+def _chunks(paths: Iterable[Path]) -> Iterator[list[Path]]:
+    """As many images as keep the cores or a GPU busy, while their pixels stay few enough to hold."""
+    chunk, pixels = [], 0
+    for path in paths:
+        chunk.append(path)
+        with suppress(UserError):  # reading the image will report it
+            pixels += math.prod(image_size(path))
+        if len(chunk) == FRAMES_A_GPU_CALL or pixels > PIXELS_A_CHUNK:
+            yield chunk
+            chunk, pixels = [], 0
+    yield chunk
 
 
 def _annotation(animal: Animal, weigher: Weigher) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from livestock_weight.data.images import read_frame
-from livestock_weight.data.records import Dataset, Frame
 from livestock_weight.data.leaks import count_leaks
+from livestock_weight.data.records import Dataset, Frame
 from livestock_weight.errors import unknown
 from livestock_weight.files import write_csv
 from livestock_weight.inference.evaluation import Weighings, outline_frames, weigh_frames
@@ -29,6 +29,14 @@ class Scores(NamedTuple):
     weighings: Weighings | None = None
 
 
+def choose_split(dataset: Dataset, split: str | None = None) -> str:
+    """By default test, or val where there is none."""
+    split = split or ("test" if "test" in dataset.splits else "val")
+    if split not in dataset.splits:
+        raise unknown("split", split, dataset.splits)
+    return split
+
+
 def score_run(
     run: Run,
     dataset: Dataset,
@@ -39,10 +47,8 @@ def score_run(
     runtime: str = "auto",
     device: str = "auto",
 ) -> Scores:
-    """Writes figures and `predictions.csv` into the folder. `split` defaults to test, or val where there is none."""
-    split = split or ("test" if "test" in dataset.splits else "val")
-    if split not in dataset.splits:
-        raise unknown("split", split, dataset.splits)
+    """Writes figures and `predictions.csv` into the folder."""
+    split = choose_split(dataset, split)
     frames, card = dataset.splits[split], run.card
     metrics: dict[str, Any] = {
         "model": card.name,
@@ -60,7 +66,7 @@ def score_run(
     network = load_network(run, runtime, device)
     if card.task == "segmentation":
         return Scores(_score_outlines(Outliner(network, card.profile), frames, metrics, folder))
-    outliner = contour and Outliner(load_network(contour, runtime, device), contour.card.profile)
+    outliner = Outliner(load_network(contour, runtime, device), contour.card.profile) if contour else None
     metrics["outlines"] = contour.card.name if contour else "labels"
     if contour:
         metrics["contour_leaks"] = count_leaks(contour.card.seen, frames)
@@ -70,12 +76,14 @@ def score_run(
 def pool_folds(folds: Sequence[Scores], folder: Path) -> Scores:
     """Weights are scored over all folds' predictions together; mask AP is the mean of the folds'."""
     each = [fold.metrics for fold in folds]
-    metrics = each[0] | {key: sum(fold[key] for fold in each) for key in ("images", "instances")}
-    metrics["leaks"] = {key: sum(fold["leaks"][key] for fold in each) for key in metrics["leaks"]}
+    metrics: dict[str, Any] = each[0] | {key: sum(fold[key] for fold in each) for key in ("images", "instances")}
+    metrics["leaks"] = {key: sum(fold["leaks"][key] for fold in each) for key in each[0]["leaks"]}
     metrics["folds"] = len(folds)
     if weighings := [fold.weighings for fold in folds if fold.weighings]:
         return _score_weighings(Weighings.pooled(weighings), metrics, folder)
-    return Scores(metrics | {key: np.mean([fold[key] for fold in each]) for key in metrics if key.startswith("mask_ap")})
+    return Scores(
+        metrics | {key: np.mean([fold[key] for fold in each]) for key in metrics if key.startswith("mask_ap")}
+    )
 
 
 def _score_outlines(outliner: Outliner, frames: list[Frame], metrics: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -44,11 +44,17 @@ def _notes(metrics: dict[str, Any]) -> list[str]:
     notes = []
     for key, model in (("leaks", "the model"), ("contour_leaks", "the contour model")):
         if leaks := metrics.get(key):
-            counts = [f"{leaks[f'{kind}_seen']} of {leaks[kind]} {kind}" for kind in ("animals", "days", "images") if leaks[kind]]
+            counts = [
+                f"{leaks[f'{kind}_seen']} of {leaks[kind]} {kind}"
+                for kind in ("animals", "days", "images")
+                if leaks[kind]
+            ]
             unknown = "" if leaks["animals"] else " The labels have no ids, so the animals may be the same."
             notes.append(f"Also in the training data of {model}: {', '.join(counts)}.{unknown}")
     if metrics["split"] == "val":
         notes.append("Val also chose the checkpoint, so these scores lean high. A test split would not.")
     if metrics.get("missed"):
-        notes.append(f"{metrics['missed']} labelled animals were not found; each is scored as the mean training weight.")
+        notes.append(
+            f"{metrics['missed']} labelled animals were not found; each is scored as the mean training weight."
+        )
     return notes + [f"While reading: {count} {repair}." for repair, count in metrics["repairs"].items()]

@@ -23,6 +23,9 @@ class Task(Protocol):
 
     def losses(self, model: nn.Module, batch: Batch) -> dict[str, Tensor]: ...
 
+    def finish(self, model: nn.Module) -> None:
+        """Runs after the last step, before the last validation."""
+
     def validate(self, model: nn.Module) -> Validation: ...
 
 

@@ -1,8 +1,8 @@
 """The NumPy steps around a network, whichever runtime it is on. Nothing here imports torch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -11,12 +11,16 @@ from livestock_weight.errors import UserError
 from livestock_weight.geometry.contours import area, stack_rings
 from livestock_weight.geometry.ordering import order_points, untangle
 
-Network = Callable[..., Sequence[np.ndarray]]
-
 MIN_SCORE = 0.3
 SCORING_MIN_SCORE = 0.02  # average precision also counts the doubtful tail
 ASPECT_TOLERANCE = 0.01
 OUTLINES_A_CALL = 64
+
+
+class Network(Protocol):
+    on_gpu: bool
+
+    def __call__(self, *arrays: np.ndarray) -> Sequence[np.ndarray]: ...
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -78,9 +82,9 @@ class Scale:
 def check_aspect(width: float, height: float, reference: Sequence[int]) -> None:
     if abs(width * reference[1] / (height * reference[0]) - 1) > ASPECT_TOLERANCE:
         raise UserError(
-            f"A frame is {width:.0f}x{height:.0f} (aspect ratio {width / height:.3f}), but the weight model's frames are "
-            f"{reference[0]}x{reference[1]} ({reference[0] / reference[1]:.3f}). Weight is read from an animal's size in "
-            "the view, so a cropped, turned or different view would give wrong weights.",
+            f"A frame is {width:.0f}x{height:.0f} (aspect ratio {width / height:.3f}), but the weight model's frames "
+            f"are {reference[0]}x{reference[1]} ({reference[0] / reference[1]:.3f}). Weight is read from an animal's "
+            "size in the view, so a cropped, turned or different view would give wrong weights.",
             "Use whole frames of one camera, at any resolution, and train a weight model for each camera.",
         )
 

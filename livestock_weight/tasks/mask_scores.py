@@ -20,7 +20,9 @@ MATCH_IOU = 0.5
 def mask_ap(frames: Sequence[Frame], found: Sequence[Sequence[Animal]]) -> dict[str, float]:
     """COCO mask AP in per cent, over every frame, with or without labels or detections."""
     if all(label.crowd for frame in frames for label in frame.labels):
-        raise UserError("The split to score has no outlined animal.", "Label some of its images, or name another split.")
+        raise UserError(
+            "The split to score has no outlined animal.", "Label some of its images, or name another split."
+        )
     truth = [
         {"image_id": number, "segmentation": _encode(label.parts, frame), "iscrowd": int(label.crowd)}
         for number, frame in enumerate(frames)

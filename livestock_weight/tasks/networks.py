@@ -35,12 +35,12 @@ class WeightNetwork(nn.Module):
 
 class OnTorch:
     def __init__(self, network: nn.Module) -> None:
-        self.network = network
+        self.network, self.device = network, next(network.parameters()).device
+        self.on_gpu = self.device.type == "cuda"
 
     def __call__(self, *arrays: np.ndarray) -> list[np.ndarray]:
-        device = next(self.network.parameters()).device
         with torch.no_grad():
-            outputs = self.network(*(torch.tensor(array, device=device) for array in arrays))
+            outputs = self.network(*(torch.tensor(array, device=self.device) for array in arrays))
         return [output.cpu().numpy() for output in outputs]
 
 

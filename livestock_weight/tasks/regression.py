@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,20 +12,24 @@ from torch.nn import functional as F
 
 from livestock_weight.data.augment_outlines import DENSE_POINTS, OutlineSettings, augment_outlines
 from livestock_weight.data.records import Dataset, Frame
+from livestock_weight.errors import UserError
 from livestock_weight.geometry.contours import area, resample
 from livestock_weight.tasks.base import Batch, Validation
 from livestock_weight.tasks.decoding import Scale, to_reference
 from livestock_weight.tasks.networks import OnTorch, WeightNetwork
 from livestock_weight.tasks.weight_scores import errors, fit_baselines
 
-PRIOR_OUTLINES = 4096
+CLOSED_FORM_OUTLINES = 12000
 
 
 class Regression:
-    def __init__(self, dataset: Dataset, model: Any, *, augment: dict[str, Any], fit_prior: bool) -> None:
+    def __init__(self, dataset: Dataset, model: Any, *, augment: dict[str, Any], closed_form: bool) -> None:
+        """With `closed_form`, a model that can is fitted to the data directly, before and after the loop."""
         frames = dataset.splits["train"]
         reference = Counter((frame.width, frame.height) for frame in frames).most_common(1)[0][0]
         self.frame_size, self.settings = np.array(reference, np.float32), OutlineSettings(**augment)
+        if not 8 <= self.settings.points < DENSE_POINTS:
+            raise UserError(f"task.augment.points={self.settings.points} is out of range.", "Give 8 to 511.")
         self.outlines, self.weights = _examples(frames, reference)
         self.held_out, self.held_out_weights = _examples(dataset.splits["val"], reference)
         self.samples = len(self.weights)
@@ -35,16 +40,25 @@ class Regression:
             "weight_range": [float(self.weights.min()), float(self.weights.max())],
             "baselines": fit_baselines(np.array([area(ring) for ring in self.outlines]), self.weights),
         }
-        if fit_prior:
-            some = np.random.default_rng(0).permutation(self.samples)[:PRIOR_OUTLINES]
-            sizes = torch.from_numpy(self.frame_size).expand(len(some), 2)
-            model.fit_prior(torch.from_numpy(self.outlines[some]), sizes, torch.from_numpy(self.weights[some]).float())
+        self.closed_form = closed_form
+        if closed_form and hasattr(model, "fit_prior"):
+            some = np.random.default_rng(0).permutation(self.samples)[:CLOSED_FORM_OUTLINES]
+            model.fit_prior(*self._tensors(self.outlines[some], some))
 
     def batch(self, indices: np.ndarray, random: np.random.Generator) -> Batch:
-        chosen = self.outlines[indices], self.weights[indices]
-        points, weights = augment_outlines(*chosen, self.frame_size, self.settings, random)
-        arrays = {"points": points, "weights": weights, "sizes": np.tile(self.frame_size, (len(indices), 1))}
-        return {name: torch.from_numpy(array) for name, array in arrays.items()}
+        points = augment_outlines(self.outlines[indices], self.frame_size, self.settings, random)
+        return dict(zip(("points", "sizes", "weights"), self._tensors(points, indices), strict=True))
+
+    def finish(self, model: Any) -> None:
+        if self.closed_form and hasattr(model, "fit_readout"):
+            random, settings = np.random.default_rng(0), replace(self.settings, points=model.points)
+            indices = np.resize(random.permutation(self.samples), min(20 * self.samples, CLOSED_FORM_OUTLINES))
+            points = augment_outlines(self.outlines[indices], self.frame_size, settings, random)
+            model.fit_readout(*(each.to(next(model.parameters()).device) for each in self._tensors(points, indices)))
+
+    def _tensors(self, points: np.ndarray, indices: np.ndarray) -> list[Tensor]:
+        sizes = np.tile(self.frame_size, (len(indices), 1))
+        return [torch.from_numpy(array).float() for array in (points, sizes, self.weights[indices])]
 
     def losses(self, model: Any, batch: Batch) -> dict[str, Tensor]:
         losses = {"weight": F.smooth_l1_loss(model(batch["points"], batch["sizes"], resample=False), batch["weights"])}

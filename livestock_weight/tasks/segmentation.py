@@ -8,14 +8,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from livestock_weight.data.augment_crops import OUTLINE_POINTS, Cropper, CropSettings
+from livestock_weight.data.augment_crops import Cropper, CropSettings
 from livestock_weight.data.images import read_frame
 from livestock_weight.data.records import Dataset, Frame
 from livestock_weight.errors import UserError, unknown
 from livestock_weight.geometry.contours import area
 from livestock_weight.losses import boundary_distance, cyclic_distance, focal_loss, sinkhorn_divergence
 from livestock_weight.tasks.base import Batch, Validation
-from livestock_weight.tasks.centre_targets import centre_targets, regions
+from livestock_weight.tasks.centre_targets import centre_targets, region_targets
 from livestock_weight.tasks.decoding import MIN_SCORE, SCORING_MIN_SCORE, Outliner
 from livestock_weight.tasks.drawing import draw_animals
 from livestock_weight.tasks.mask_scores import mask_ap
@@ -45,11 +45,14 @@ class Segmentation:
         frames, settings = dataset.splits["train"], CropSettings(**augment)
         multiple = model.size_multiple
         if settings.crop is not None and settings.crop % multiple:
-            raise UserError(f"task.augment.crop={settings.crop} does not suit this model.", f"Use a multiple of {multiple}.")
+            raise UserError(
+                f"task.augment.crop={settings.crop} does not suit this model.", f"Use a multiple of {multiple}."
+            )
         input_size = _fit_input(frames, input_size, settings.crop, multiple)
         self.cropper = Cropper(frames, input_size, multiple, settings)
         self.shaped, self.outlines_a_view = heat_map == "shaped", outlines_a_view
         self.distance = geomloss_divergence() if contour_loss == "geomloss" else sinkhorn_divergence
+        self.with_regions = hasattr(model, "regions")
         self.held_out = _spread(dataset.splits["val"], validation_frames)
         self.samples = len(frames)
         self.profile = {"input_size": input_size, "size_multiple": multiple, "ordered": contour_loss == "ordered"}
@@ -58,8 +61,7 @@ class Segmentation:
         views = [self.cropper.view(index, random) for index in indices]
         targets = [centre_targets(view, self.shaped, self.outlines_a_view, random) for view in views]
         cells = [(image, *cell) for image, target in enumerate(targets) for cell in target.cells]
-        outlines = np.array([ring for target in targets for ring in target.outlines], np.float32)
-        outlines = outlines.reshape(-1, OUTLINE_POINTS, 2)
+        outlines = np.concatenate([target.outlines for target in targets])
         perimeters = np.linalg.norm(outlines - np.roll(outlines, 1, 1), axis=2).sum(1)
         arrays = {
             "images": np.stack([view.image for view in views]),
@@ -67,10 +69,11 @@ class Segmentation:
             "counted": np.stack([target.counted for target in targets]),
             "cells": np.array(cells, np.int64).reshape(-1, 3),
             "outlines": outlines,
-            "regions": np.stack([regions(view) for view in views]),
             # A mean boundary error of this many pixels misplaces as much area as the animal has.
             "thickness": np.maximum(area(outlines) / (perimeters + 1e-6), 1).astype(np.float32),
         }
+        if self.with_regions:
+            arrays["regions"] = np.stack([region_targets(view) for view in views])
         return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
     def losses(self, model: nn.Module, batch: Batch) -> dict[str, Tensor]:
@@ -95,6 +98,9 @@ class Segmentation:
                 misplaced = boundary_distance(found.stages[-1].detach(), outlines) / batch["thickness"]
                 losses["quality"] = F.binary_cross_entropy_with_logits(found.quality, (-1.5 * misplaced).exp())
         return losses
+
+    def finish(self, model: nn.Module) -> None:
+        """The loop leaves nothing to fit."""
 
     def validate(self, model: nn.Module) -> Validation:
         outliner = Outliner(OnTorch(ContourNetwork(model)), self.profile)

@@ -14,7 +14,11 @@ def fit_baselines(areas: np.ndarray, weights: np.ndarray) -> dict[str, float]:
     """The mean weight, and weight = factor x area ^ exponent by least squares on logarithms."""
     x, y = np.log(np.maximum(areas, 1)), np.log(weights)
     exponent = float(np.mean((x - x.mean()) * y) / x.var()) if x.var() > 1e-9 else 0.0
-    return {"mean": float(weights.mean()), "factor": float(np.exp(y.mean() - exponent * x.mean())), "exponent": exponent}
+    return {
+        "mean": float(weights.mean()),
+        "factor": float(np.exp(y.mean() - exponent * x.mean())),
+        "exponent": exponent,
+    }
 
 
 def predict_baselines(baselines: dict[str, float], areas: np.ndarray) -> dict[str, np.ndarray]:

@@ -21,6 +21,7 @@ class Position:
 
     step: int = 0
     seconds: float = 0.0
+    data_seconds: float = 0.0  # of those, spent waiting for a batch
     best_step: int | None = None
     best_merit: float | None = None
     resumed_from_step: int | None = None
@@ -35,7 +36,7 @@ def save_tensors(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str
 def save_resume(path: Path, model: nn.Module, optimisers: Sequence[torch.optim.Optimizer], position: Position) -> None:
     """One file, so that weights, optimiser and position can never be from different steps."""
     tensors = {f"model/{name}": tensor for name, tensor in model.state_dict().items()}
-    names = {parameter: name for name, parameter in model.named_parameters()}
+    names: dict[Tensor, str] = {parameter: name for name, parameter in model.named_parameters()}
     for optimiser in optimisers:
         for parameter, state in optimiser.state.items():
             tensors |= {f"{key}/{names[parameter]}": tensor for key, tensor in state.items()}

@@ -25,7 +25,9 @@ LOG_EVERY_STEPS = 20
 SAVE_EVERY_SECONDS = 60
 
 
-def fit(model: nn.Module, task: Task, settings: TrainSettings, folder: Path, seed: int, device: torch.device) -> Position:
+def fit(
+    model: nn.Module, task: Task, settings: TrainSettings, folder: Path, seed: int, device: torch.device
+) -> Position:
     """Trains, from the folder's resume state if it has one, and leaves there the weights that validated best."""
     keep_freed_memory()
     model.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
@@ -39,7 +41,9 @@ def fit(model: nn.Module, task: Task, settings: TrainSettings, folder: Path, see
     batches = iter(_batches(task, settings, seed, at.step, device))
     with monitoring(folder, at.step) as monitor:
         while progress < 1:
+            asked = time.monotonic()
             batch = {name: tensor.to(device, non_blocking=True) for name, tensor in next(batches).items()}
+            at.data_seconds += time.monotonic() - asked
             with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
                 losses = task.losses(model, batch)
             total = torch.stack([settings.loss_weights[name] * loss for name, loss in losses.items()]).sum()
@@ -51,6 +55,8 @@ def fit(model: nn.Module, task: Task, settings: TrainSettings, folder: Path, see
                 scalars = {name: loss.item() for name, loss in {"loss": total, **losses}.items()}
                 monitor.trained(at.step, progress, scalars | {"learning_rate": rate})
             due = int(progress * settings.validations) > int(before * settings.validations)
+            if progress >= 1:
+                task.finish(model.eval())
             if due:
                 _validate(model, task, at, folder, monitor)
             if due or at.seconds - saved > SAVE_EVERY_SECONDS:
@@ -59,9 +65,7 @@ def fit(model: nn.Module, task: Task, settings: TrainSettings, folder: Path, see
     return at
 
 
-def _descend(
-    loss: torch.Tensor, optimisers: list[torch.optim.Optimizer], rate: float, settings: TrainSettings
-) -> None:
+def _descend(loss: torch.Tensor, optimisers: list[torch.optim.Optimizer], rate: float, settings: TrainSettings) -> None:
     loss.backward()
     parameters = [each for optimiser in optimisers for group in optimiser.param_groups for each in group["params"]]
     norm = nn.utils.get_total_norm([each.grad for each in parameters if each.grad is not None], foreach=True)

@@ -25,8 +25,9 @@ class Muon(torch.optim.Optimizer):
         alike = defaultdict(list)
         for parameter in group["params"]:
             if parameter.grad is not None:
-                velocity = self.state[parameter].setdefault("velocity", torch.zeros_like(parameter))
-                velocity.lerp_(parameter.grad, 1 - group["momentum"])
+                if not self.state[parameter]:
+                    self.state[parameter]["velocity"] = torch.zeros_like(parameter)
+                velocity = self.state[parameter]["velocity"].lerp_(parameter.grad, 1 - group["momentum"])
                 update = _wide(parameter.grad.lerp(velocity, group["momentum"]))
                 alike[update.shape].append((parameter, update))
         for (_, columns), pairs in alike.items():
@@ -46,7 +47,9 @@ def _orthogonalise(matrices: Tensor, dtype: torch.dtype) -> Tensor:
     matrices = (matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)).to(dtype)
     for _ in range(5):
         gram = matrices @ matrices.mT
-        matrices = torch.baddbmm(matrices, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), matrices, beta=3.4445)
+        matrices = torch.baddbmm(
+            matrices, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), matrices, beta=3.4445
+        )
     return matrices.float()
 
 
@@ -58,7 +61,10 @@ def build_optimisers(model: nn.Module, settings: TrainSettings) -> list[torch.op
     def is_hidden(parameter: Tensor) -> bool:
         return settings.optimiser == "muon" and parameter.ndim > 1 and min(parameter.shape[:2]) >= 16
 
-    hidden, rest = [each for each in parameters if is_hidden(each)], [each for each in parameters if not is_hidden(each)]
+    hidden, rest = (
+        [each for each in parameters if is_hidden(each)],
+        [each for each in parameters if not is_hidden(each)],
+    )
     groups = [
         {"params": [each for each in rest if each.ndim > 1], "weight_decay": decay},
         {"params": [each for each in rest if each.ndim <= 1], "weight_decay": 0.0},

@@ -1,15 +1,16 @@
 """A resolved config and a data set to a trained run folder."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 import yaml
 
-from livestock_weight.data.records import Dataset
 from livestock_weight.data.leaks import seen_in
-from livestock_weight.errors import UserError
+from livestock_weight.data.records import Dataset
+from livestock_weight.errors import UserError, unknown
 from livestock_weight.files import replacing
 from livestock_weight.models import build_model
 from livestock_weight.tasks.regression import Regression
@@ -23,7 +24,9 @@ from livestock_weight.training.settings import TrainSettings
 TASKS: dict[str, Any] = {"segmentation": Segmentation, "regression": Regression}
 
 
-def train_run(recipe: dict[str, Any], dataset: Dataset, folder: Path, device: str = "auto", resume: bool = False) -> tuple[Run, Position]:
+def train_run(
+    recipe: dict[str, Any], dataset: Dataset, folder: Path, device: str = "auto", resume: bool = False
+) -> tuple[Run, Position]:
     """`recipe` has the keys of a run's config.yaml. Without `resume`, a run already in the folder is replaced."""
     settings, hardware = TrainSettings(**recipe["train"]), choose_device(device)
     recipe = recipe | {"labels_sha256": _fingerprint(dataset)}
@@ -37,8 +40,10 @@ def train_run(recipe: dict[str, Any], dataset: Dataset, folder: Path, device: st
     arguments, options = dict(recipe["model"]), dict(recipe["task"])
     name, kind = arguments.pop("name"), options.pop("kind")
     model = build_model(**arguments)
-    if settings.pretrained and not resuming and hasattr(model, "backbone"):
-        load_imagenet(model.backbone)
+    if settings.pretrained and hasattr(model, "backbone"):
+        _freeze(model.get_submodule("backbone"), settings.frozen)
+        if not resuming:
+            load_imagenet(model.backbone)
     task = TASKS[kind](dataset, model, **options)
     seen = seen_in(dataset.splits["train"])
     card = Card(name, kind, arguments, task.profile, recipe["data"], recipe["budget"], dataset.simulated, seen)
@@ -49,6 +54,15 @@ def train_run(recipe: dict[str, Any], dataset: Dataset, folder: Path, device: st
         partial.write_text(yaml.safe_dump(recipe, sort_keys=False, allow_unicode=True), encoding="utf-8")
     card.save(folder)
     return Run(folder, card), fit(model, task, settings, folder, recipe["seed"], hardware)
+
+
+def _freeze(backbone: torch.nn.Module, names: Sequence[str]) -> None:
+    """Batch norms among these layers still follow the data's statistics."""
+    layers = dict(backbone.named_modules())
+    for name in names:
+        if name not in layers:
+            raise unknown("layer in train.frozen", name, layers, "Name layers as timm does, such as blocks.0.")
+        layers[name].requires_grad_(False)
 
 
 def _fingerprint(dataset: Dataset) -> str:

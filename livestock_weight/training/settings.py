@@ -1,6 +1,7 @@
 """The `train.*` keys, and the schedule that they describe."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from livestock_weight.errors import UserError, unknown
@@ -28,6 +29,7 @@ class TrainSettings:
     clip_value: float | None = None
     clip_norm: float | None = None
     pretrained: bool = False
+    frozen: Sequence[str] = ()
     precision: str = "auto"
     validations: int = 4
     workers: int | None = None

@@ -6,8 +6,9 @@ import pytest
 from PIL import Image
 
 from livestock_weight.data.images import read_image
+from livestock_weight.data.leaks import seen_in
 from livestock_weight.data.readers import read_dataset
-from livestock_weight.data.splits import seen_in, split_dataset
+from livestock_weight.data.splits import split_dataset
 from livestock_weight.errors import UserError
 from livestock_weight.geometry.contours import area
 

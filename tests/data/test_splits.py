@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from livestock_weight.data.leaks import count_leaks, seen_in
 from livestock_weight.data.records import Dataset, Frame, Label
-from livestock_weight.data.splits import count_leaks, seen_in, shared_images, split_dataset
+from livestock_weight.data.splits import split_dataset
+from livestock_weight.data.weight_limit import split_at_weight
 from livestock_weight.errors import UserError
 
 PARTS = (np.array([[0, 0], [9, 0], [9, 9]], np.float32),)
@@ -37,7 +39,13 @@ def split(frames, by="auto", weighed=True, **options):
 
 
 def sets(dataset, kind="animals"):
-    return [set(seen_in(frames)[kind]) for frames in dataset.splits.values()]
+    field = {"animals": "animal_id", "days": "date"}[kind]
+    values = [{getattr(label, field) for each in frames for label in each.labels} for frames in dataset.splits.values()]
+    return [{str(value) for value in split if value} for split in values]
+
+
+def shared_images(first, second):
+    return len({each.path for each in first} & {each.path for each in second})
 
 
 def names(dataset):
@@ -147,8 +155,23 @@ def test_refusals(frames, options, message):
         split(frames, **options)
 
 
-def test_leaks_are_counted():
-    seen = seen_in([frame("a", [2, 1], 1), frame("b", [3], ids=False)])
-    assert seen == {"animals": ["1", "2"], "days": ["2022-03-01"]}
-    counts = count_leaks(seen, [frame("c", [2, 3, 4], 2), frame("d", [2], 1)])
-    assert counts == {"animals": 3, "animals_seen": 1, "days": 2, "days_seen": 1}
+def test_leaks_are_counted(tmp_path):
+    def stored(folder, name, *labels, **options):
+        path = tmp_path / folder / f"{name}.png"
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(b"pixels")
+        return replace(frame(name, *labels, **options), path=path)
+
+    seen = seen_in([stored("train", "a", [2, 1], 1), stored("train", "b", [3], ids=False)])
+    assert (seen["animals"], seen["days"]) == (["1", "2"], ["2022-03-01"])
+    counts = count_leaks(seen, [stored("test", "c", [2, 3, 4], 2), stored("test", "a", [2], 1)])
+    assert counts == {"animals": 3, "animals_seen": 1, "days": 2, "days_seen": 1, "images": 2, "images_seen": 1}
+
+
+def test_a_weight_limit_trains_below_and_tests_above():
+    dataset = Dataset({name: [frame(name, [1, 5, 9])] for name in ("train", "val", "test")})
+    splits = split_at_weight(dataset, 36, weighed=True).splits
+    weights = {name: [label.weight_kg for label in frames[0].labels] for name, frames in splits.items()}
+    assert weights == {"train": [31, 35], "val": [31, 35], "test": [39]}
+    with pytest.raises(UserError, match="leaves no animal in test"):
+        split_at_weight(dataset, 50, weighed=True)

@@ -1,6 +1,5 @@
 """One reader for each format, all returning the same records."""
 
-import difflib
 from pathlib import Path
 
 from livestock_weight.data.dates import DATE_ORDERS
@@ -8,7 +7,7 @@ from livestock_weight.data.readers.coco import read_coco
 from livestock_weight.data.readers.lisap import read_lisap
 from livestock_weight.data.readers.masks import read_masks
 from livestock_weight.data.records import Dataset
-from livestock_weight.errors import UserError
+from livestock_weight.errors import UserError, unknown
 
 READERS = {"coco": read_coco, "lisap": read_lisap, "masks": read_masks}
 
@@ -16,8 +15,7 @@ READERS = {"coco": read_coco, "lisap": read_lisap, "masks": read_masks}
 def read_dataset(format: str, root: Path, weigh_sheet: Path | None = None, date_order: str | None = None) -> Dataset:
     """The labels under `root`, in the files' own splits. Photos stay on disk, and no file is changed."""
     if format not in READERS:
-        nearest = difflib.get_close_matches(format, READERS, n=1, cutoff=0)[0]
-        raise UserError(f"{format!r} is not a data format.", f"Did you mean {nearest}? There are {', '.join(READERS)}.")
+        raise unknown("data format", format, READERS)
     if date_order not in (None, *DATE_ORDERS):
         raise UserError(f"data.date_order cannot be {date_order!r}.", f"Use {' or '.join(DATE_ORDERS)}.")
     if not root.is_dir():

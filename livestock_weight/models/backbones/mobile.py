@@ -1,6 +1,7 @@
 """The first stages of one of timm's MobileNet-like classifiers, as a feature pyramid."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from torch import Tensor, nn
 
@@ -17,7 +18,7 @@ class MobilePyramid(nn.Module):
         choices = timm.list_pretrained("mobilenetv[24]*")
         if name not in choices:
             raise unknown("backbone", name, choices)
-        classifier = timm.create_model(name)
+        classifier: Any = timm.create_model(name)
         self.name, self.taps = name, tuple(taps)
         self.conv_stem, self.bn1 = classifier.conv_stem, classifier.bn1
         self.blocks = classifier.blocks[: max(taps) + 1]

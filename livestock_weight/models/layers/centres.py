@@ -18,7 +18,7 @@ class Contours(NamedTuple):
     stages: list[Tensor]  # each (K, N, 2) float32 input pixels; the last is the answer
     scores: Tensor  # (K,) from 0 to 1
     quality: Tensor | None = None  # (K,) logits of the predicted IoU
-    regions: Tensor | None = None
+    regions: Tensor | None = None  # (B, 2, H / 2, W / 2) logits of body and of boundary
 
 
 def find_peaks(heat: Tensor, floor: Tensor | float, limit: int) -> Tensor:

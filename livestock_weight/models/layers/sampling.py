@@ -1,5 +1,7 @@
 """Reading feature maps at a few points, each point from any image of the batch."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -52,7 +54,7 @@ def sample_map(features: Tensor, image_index: Tensor, points: Tensor) -> Tensor:
 
 
 class SparseHead(nn.Sequential):
-    """3x3 convolution, ReLU, 1x1 convolution. Calling it gives the whole map; `at` and `sample` do only what is read."""
+    """3x3 convolution, ReLU, 1x1 convolution. A call gives the whole map; `at` and `sample` do only what is read."""
 
     def __init__(self, inputs: int, hidden: int, outputs: int) -> None:
         super().__init__(nn.Conv2d(inputs, hidden, 3, padding=1), nn.ReLU(inplace=True), nn.Conv2d(hidden, outputs, 1))
@@ -64,7 +66,7 @@ class SparseHead(nn.Sequential):
         top_left = flat + 2 * (flat // width) + 2 * (width + 2) * (flat // (width * height))
         three = torch.arange(3, device=flat.device)
         patches = take_rows(rows, top_left[:, None] + (three[:, None] * (width + 2) + three).flatten()).flatten(1)
-        first, _, last = self
+        first, last = (cast(nn.Conv2d, self[index]) for index in (0, 2))
         hidden = F.linear(patches, first.weight.permute(0, 2, 3, 1).flatten(1), first.bias).relu_()
         return F.linear(hidden, last.weight.flatten(1), last.bias)
 

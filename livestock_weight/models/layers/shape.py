@@ -46,7 +46,7 @@ def measure_shape(rings: Tensor) -> Shape:
     stations = torch.arange(STATIONS, device=rings.device)[:, None] * spacing - STATION_SPAN
     tents = (1 - (along[:, None] - stations).abs() / spacing).clamp_min(0)
     widths = (tents * strips[:, None]).sum(2) / (spacing * spread[:, None])
-    # An even bar with the midline across = c x along^2 has the moment 0.8 c, and is longer than its chord by 2 (c / s)^2.
+    # An even bar with the midline across = c x along^2 has the moment 0.8 c, and exceeds its chord by 2 (c / s)^2.
     bend = (strips * across / 2 * along.square()).sum(1).abs() / 0.8
     length = spread * (along.amax(1) - along.amin(1)) * (1 + 2 * (bend / spread).square())
     return Shape(size[:, 0, 0], (origin + centre)[:, 0], axis, length.clamp_min(1e-3), bend, widths)

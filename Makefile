@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DEMO := runs/demo-$(shell date +%Y%m%d-%H%M%S)
+
+.PHONY: setup test demo
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+test: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -q
+
+# From random weights, so that the demo needs no download. The pictures are of a second herd, from another seed.
+demo: setup
+	$(BIN)/livestock-weight train model=cien_fast train.pretrained=false output_dir=$(DEMO)/contour
+	$(BIN)/livestock-weight train model=lwen_plus output_dir=$(DEMO)/weight
+	$(BIN)/livestock-weight evaluate run=$(DEMO)/weight contour=$(DEMO)/contour output_dir=$(DEMO)/scores
+	$(BIN)/livestock-weight simulate pen.seed=1 pen.groups=3 pen.days=4 pen.frames_per_day=3 output_dir=$(DEMO)/new-pigs
+	$(BIN)/livestock-weight predict contour=$(DEMO)/contour weight=$(DEMO)/weight source=$(DEMO)/new-pigs output_dir=$(DEMO)/weighed
+	@echo "Pictures of outlined, weighed pigs: $(DEMO)/weighed/overlays"

@@ -1,0 +1,11 @@
+defaults:
+  - common
+  - _self_
+
+contour: null # a trained run or a [list], timed and scored on its own held-out frames
+weight: null # a weight run, timed on those runs' outlines
+peer: null # a peer's {"mask_ap": ..., "ms_per_frame": ...} from the same frames and machine, or a [list] of such files
+sections: [parts, stages, animals, mask_rcnn, commands] # these need no run; [] leaves only the runs above
+models: [cien, cien_fast, lwen, lwen_plus] # for stages, animals and commands
+seconds: 1.0 # for each thing timed; a training gets ten times as long
+device: auto

@@ -1,0 +1,4 @@
+from livestock_weight.commands.cli import main
+
+if __name__ == "__main__":
+    main()
