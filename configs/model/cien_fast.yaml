@@ -25,7 +25,7 @@ train:
   optimiser: muon
   learning_rate: 4e-3
   weight_decay: 0.05
-  hold: 0.2
+  hold: 0.3
   clip_norm: 10.0
   pretrained: true
   frozen: [conv_stem, bn1]

@@ -20,10 +20,19 @@ def order_points(points: np.ndarray) -> np.ndarray:
 def untangle(rings: np.ndarray) -> np.ndarray:
     """Ordered (K, N, 2) rings, reordered only where they cross or touch themselves."""
     rings = rings.copy()
-    for index in np.flatnonzero(_may_cross(rings)):
+    doubtful = np.flatnonzero(~_star_shaped(rings))
+    for index in doubtful[_may_cross(rings[doubtful])]:
         ring = rings[index]
         rings[index] = ring[_shorten(np.arange(len(ring)), _distances(ring))]
     return rings
+
+
+def _star_shaped(rings: np.ndarray) -> np.ndarray:
+    """Whether a ring goes once around its mean, always clockwise: most do, and such a ring cannot cross itself."""
+    rays = np.ascontiguousarray(rings, np.float64).view(np.complex128)[..., 0]
+    rays = rays - rays.mean(1, keepdims=True)
+    turns = np.angle(np.roll(rays, -1, 1) * rays.conj())
+    return (turns > 0).all(1) & (turns.sum(1) < 3 * np.pi)
 
 
 def _may_cross(rings: np.ndarray) -> np.ndarray:

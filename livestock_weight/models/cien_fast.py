@@ -1,6 +1,6 @@
 """Our fast contour network: CIEN's plan of centre, first outline and refinement, sized for a CPU.
 
-Its points are ordered throughout, so nothing has to sort them, and only peaks that can pass the threshold are refined.
+Its points are ordered throughout, so nothing has to sort them, and only peaks that pass the threshold are refined.
 Pixels go in unscaled: the stem's batch norm undoes any scale and shift, and its zero padding then reads as black.
 """
 
@@ -101,7 +101,7 @@ class CIENFast(nn.Module):
         heat = F.pixel_shuffle(self.heat(at8), 2)[:, 0].float()
         detecting = cells is None
         if cells is None:
-            cells = find_peaks(heat, min_score / 2, self.max_animals)
+            cells = find_peaks(heat, min_score, self.max_animals)
         image = cells[:, 0]
         centre = STRIDE * (torch.stack([cells[:, 2], cells[:, 1]], 1)[:, None] + 0.5)
         around = [sample_map(level, image, centre / stride)[:, 0] for level, stride in ((at4, 4), (at8, 8), (at16, 16))]
@@ -117,7 +117,7 @@ class CIENFast(nn.Module):
             stages.append(contour)
             summaries.append(summary)
         quality = self.quality(torch.cat(summaries, 1))[:, 0].float()
-        scores = heat_at(heat, cells).sqrt() * quality.sigmoid()
+        scores = (heat_at(heat, cells).sqrt() * quality.sigmoid()) ** 1.5  # the power brings it to the heat's own scale
         if detecting:
             scores = suppress_doubles(stages[-1], scores, image)
         regions = None if detecting else F.pixel_shuffle(self.regions(at4), 2).float()

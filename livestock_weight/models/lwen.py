@@ -15,14 +15,12 @@ from torch.nn import functional as F
 
 from livestock_weight.models.layers.outlines import box_coordinates, resample_evenly
 
-OUTLINES_IN_CACHE = 2
-
 
 class Folded(NamedTuple):
     """The layer's weights in terms of a token's 5 inputs, or of the R = 5 + 5 x heads numbers after attention."""
 
     input_variance: Tensor  # (5, 5): the quadratic form that is the first layer norm's variance
-    affinity: Tensor  # (heads, 6, 5): normed inputs and 1, to the query that meets other normed inputs
+    affinity: Tensor  # (6, heads x 5): normed inputs and 1, to the queries that meet other normed inputs
     basis: Tensor  # (width, R): to the token after attention
     variance: Tensor  # (R, R)
     hidden: Tensor  # (4 x width, R + 1)
@@ -93,16 +91,18 @@ class LWEN(nn.Module):
         inputs = _with_one(torch.cat([points / image_size[:, None], box_coordinates(points)], 2))
         with torch.autocast(inputs.device.type, enabled=False):  # 8 bits would move a point by whole pixels
             folded = self._folded()
-            normed = _layer_norm(inputs, folded.input_variance)[:, None]
-            query, keys = _with_one(normed) @ folded.affinity, normed.expand(-1, self.heads, -1, -1)
-            attended = F.scaled_dot_product_attention(query, keys, keys, scale=1.0)
-            state = torch.cat([inputs, attended.transpose(1, 2).flatten(2)], 2)
+            normed = _layer_norm(inputs, folded.input_variance)
+            # All heads share their keys and values, so a point's queries are just more rows.
+            count, keys = points.shape[1], normed.transpose(1, 2)
+            queries = (_with_one(normed) @ folded.affinity).view(-1, count * self.heads, 5)
+            attended = (keys @ (queries @ keys).softmax(2).transpose(1, 2)).transpose(1, 2)
+            state = torch.cat([inputs, attended.reshape(-1, count, 5 * self.heads)], 2)
             normed, residual = _with_one(_layer_norm(state, folded.variance)), F.linear(state.mean(1), folded.basis)
         return residual, _mean_relu(normed, folded.hidden).to(state.dtype)
 
     def _read_out(self, residual: Tensor, active: Tensor) -> Tensor:
         with torch.autocast(active.device.type, enabled=False):
-            return self.head(residual + self.contract(active))[:, 0]
+            return self.head(residual + (self.contract.weight @ active.T).T + self.contract.bias)[:, 0]
 
     def _folded(self) -> Folded:
         if torch.is_grad_enabled() or self.training or self.embed.weight.is_inference():
@@ -121,7 +121,7 @@ class LWEN(nn.Module):
         centred = embedding - embedding.mean(0)
         query, key, value = torch.cat([qkv @ centred, self.qkv.bias[:, None]], 1).view(3, self.heads, -1, 6)
         # The keys' bias shifts a whole row of scores, which softmax ignores; the values' bias passes straight through.
-        affinity = query.transpose(1, 2) @ key[..., :5] * (width // self.heads) ** -0.5
+        affinity = (query.transpose(1, 2) @ key[..., :5]).transpose(0, 1).flatten(1) * (width // self.heads) ** -0.5
         mixed = mix.view(width, self.heads, -1).transpose(0, 1) @ value
         constant = embedding[:, 4] + self.mix.bias + mixed[..., 5].sum(0)
         basis = torch.cat([embed, constant[:, None], mixed[..., :5].transpose(0, 1).flatten(1)], 1)
@@ -139,7 +139,8 @@ def _layer_norm(values: Tensor, variance: Tensor) -> Tensor:
 
 
 def _mean_relu(tokens: Tensor, weight: Tensor) -> Tensor:
-    """relu(tokens @ weight.T) averaged over points. A CPU takes a few outlines at a time, so they stay in its cache."""
-    whole = tokens.device.type != "cpu" or torch.onnx.is_in_onnx_export()
-    parts = [tokens] if whole else tokens.split(OUTLINES_IN_CACHE)
-    return torch.cat([F.linear(part, weight).relu_().sum(1) for part in parts]) / tokens.shape[1]
+    """relu(tokens @ weight.T) averaged over points. A CPU takes a few outlines at a time, to stay in its cache."""
+    if not tokens.is_cpu or torch.onnx.is_in_onnx_export():
+        return F.linear(tokens, weight).relu_().mean(1)
+    sums = [torch.bmm(weight.expand(len(part), -1, -1), part.mT).relu_().sum(2) for part in tokens.split(4)]
+    return torch.cat(sums) / tokens.shape[1]

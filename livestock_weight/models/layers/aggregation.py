@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 
 class DeformableConv(nn.Module):
@@ -39,7 +40,18 @@ class Merge(nn.Module):
         self.upsample.weight.data[:] = ramp[:, None] * ramp
 
     def forward(self, coarse: Tensor, fine: Tensor) -> Tensor:
-        return self.blend(self.upsample(self.project(coarse)) + fine)
+        return self.blend(self._enlarge(self.project(coarse)) + fine)
+
+    def _enlarge(self, features: Tensor) -> Tensor:
+        if not torch.onnx.is_in_onnx_export():
+            return self.upsample(features)
+        # ONNX Runtime is slow at depthwise transposed convolutions, and fast at plain ones over zero-filled maps.
+        factor, kernel = self.upsample.stride[0], self.upsample.weight.flip(2, 3)
+        spread = F.interpolate(features, scale_factor=float(factor))
+        rows, columns = (torch.arange(spread.shape[axis]) % factor == 0 for axis in (2, 3))
+        before = 2 * factor - 1 - factor // 2
+        padded = F.pad(spread * (rows[:, None] & columns), (before, factor // 2) * 2)
+        return F.conv2d(padded, kernel, groups=self.upsample.groups)
 
 
 class DeepAggregation(nn.Module):

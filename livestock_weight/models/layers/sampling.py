@@ -37,7 +37,7 @@ def take_rows(rows: Tensor, index: Tensor) -> Tensor:
 def blend_rows(rows: Tensor, index: Tensor, weights: Tensor) -> Tensor:
     """Weighted sums of (R, C) rows: (K, N, 4) twice to (K, N, C)."""
     if torch.onnx.is_in_onnx_export():  # embedding_bag would become a loop
-        return (weights[..., None] * take_rows(rows, index)).sum(2)
+        return (weights[:, :, None] @ take_rows(rows, index))[:, :, 0]
     blended = F.embedding_bag(index.flatten(0, 1), rows.float(), per_sample_weights=weights.flatten(0, 1), mode="sum")
     return blended.unflatten(0, index.shape[:2])
 
@@ -61,17 +61,23 @@ class SparseHead(nn.Sequential):
 
     def at(self, features: Tensor, flat: Tensor) -> Tensor:
         """(R, outputs) for (R,) flat cell numbers."""
+        last = cast(nn.Conv2d, self[2])
+        return F.linear(self._hidden_at(features, flat), last.weight.flatten(1), last.bias)
+
+    def _hidden_at(self, features: Tensor, flat: Tensor) -> Tensor:
         height, width = features.shape[2:]
         rows = F.pad(features.permute(0, 2, 3, 1), (0, 0, 1, 1, 1, 1)).flatten(0, 2)
         top_left = flat + 2 * (flat // width) + 2 * (width + 2) * (flat // (width * height))
         three = torch.arange(3, device=flat.device)
         patches = take_rows(rows, top_left[:, None] + (three[:, None] * (width + 2) + three).flatten()).flatten(1)
-        first, last = (cast(nn.Conv2d, self[index]) for index in (0, 2))
-        hidden = F.linear(patches, first.weight.permute(0, 2, 3, 1).flatten(1), first.bias).relu_()
-        return F.linear(hidden, last.weight.flatten(1), last.bias)
+        first = cast(nn.Conv2d, self[0])
+        return F.linear(patches, first.weight.permute(0, 2, 3, 1).flatten(1), first.bias).relu_()
 
     def sample(self, features: Tensor, image_index: Tensor, points: Tensor) -> Tensor:
         """(K, N, outputs), bilinear, at (K, N, 2) points in cells."""
         corners, weights = bilinear_corners(features, image_index, points)
         cells, index = corners.flatten().unique(return_inverse=True)  # neighbouring points share most corners
-        return blend_rows(self.at(features, cells), index.view(corners.shape), weights)
+        # The last layer is linear, so it can follow the blend, where there are half as many rows.
+        hidden = blend_rows(self._hidden_at(features, cells), index.view(corners.shape), weights)
+        last = cast(nn.Conv2d, self[2])
+        return F.linear(hidden, last.weight.flatten(1)) + weights.sum(2, keepdim=True) * last.get_parameter("bias")
