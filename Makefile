@@ -20,7 +20,7 @@ test: setup
 
 # From random weights, so that the demo needs no download. The pictures are of a second herd, from another seed.
 demo: setup
-	$(BIN)/livestock-weight train model=cien_fast train.pretrained=false output_dir=$(DEMO)/contour
+	$(BIN)/livestock-weight train model=cien_fast train.pretrained=false train.max_minutes=4 output_dir=$(DEMO)/contour
 	$(BIN)/livestock-weight train model=lwen_plus output_dir=$(DEMO)/weight
 	$(BIN)/livestock-weight evaluate run=$(DEMO)/weight contour=$(DEMO)/contour output_dir=$(DEMO)/scores
 	$(BIN)/livestock-weight simulate pen.seed=1 pen.groups=3 pen.days=4 pen.frames_per_day=3 output_dir=$(DEMO)/new-pigs

@@ -4,20 +4,21 @@ model:
   architecture: cien
   neck:
     deformable: false
+  training_stride: 4 # learn from every fourth point, so that a step can hold more animals
 
 task:
   kind: segmentation
-  input_size: 384 # the long side; less where animals would not fit a crop
+  input_size: 480 # the long side; less where animals would not fit a crop
   heat_map: round
   contour_loss: sinkhorn # or geomloss, the reference
-  outlines_a_view: 2
+  outlines_a_view: 4
   validation_frames: 48
-  augment: {crop: 192, scale: [0.75, 1.33], rotate: 0.7, colour: 0.3, paste: 0.0}
+  augment: {crop: 128, scale: [0.7, 1.25], rotate: 0.7, colour: 0.3, paste: 0.0}
 
 train:
   steps: 3000
-  max_minutes: 13.0
-  batch_size: 4
+  max_minutes: 12.0
+  batch_size: 6
   learning_rate: 1.5e-3
   weight_decay: 0.01
   clip_norm: 20.0
@@ -27,6 +28,7 @@ train:
 
 budgets:
   paper:
+    model: {training_stride: 1}
     task:
       input_size: 768
       outlines_a_view: null

@@ -11,16 +11,16 @@ model:
 
 task:
   kind: segmentation
-  input_size: 448 # the long side; less where animals would not fit a crop
+  input_size: 480 # the long side; less where animals would not fit a crop
   heat_map: shaped
   contour_loss: ordered
   outlines_a_view: 3
   validation_frames: 48
-  augment: {crop: 128, scale: [0.75, 1.33], rotate: 0.7, colour: 0.3, paste: 0.7}
+  augment: {crop: 128, scale: [0.7, 1.25], rotate: 0.7, colour: 0.3, paste: 0.7}
 
 train:
   steps: 5000
-  max_minutes: 13.0
+  max_minutes: 12.0
   batch_size: 12
   optimiser: muon
   learning_rate: 4e-3

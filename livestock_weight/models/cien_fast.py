@@ -4,7 +4,6 @@ Its points are ordered throughout, so nothing has to sort them, and only peaks t
 Pixels go in unscaled: the stem's batch norm undoes any scale and shift, and its zero padding then reads as black.
 """
 
-import math
 from collections.abc import Sequence
 
 import torch
@@ -13,6 +12,7 @@ from torch.nn import functional as F
 
 from livestock_weight.models.backbones.mobile import MobilePyramid
 from livestock_weight.models.layers.centres import HEAT_PRIOR, STRIDE, Contours, find_peaks, heat_at
+from livestock_weight.models.layers.outlines import unit_circle
 from livestock_weight.models.layers.sampling import sample_map
 from livestock_weight.models.layers.snake import Snake
 
@@ -87,9 +87,8 @@ class CIENFast(nn.Module):
         self.regions = nn.Conv2d(neck[1], 8, 1)  # only for training, where it gives every cell something to learn
         self.context = nn.Sequential(nn.Linear(c16 + neck[0] + neck[1], CONTEXT), nn.ReLU())
         self.offsets = nn.Linear(CONTEXT, 2 * points[0])
-        angles = torch.arange(points[0]) * (2 * math.pi / points[0])
         self.offsets.weight.data.zero_()
-        self.offsets.bias.data = torch.stack([angles.cos(), angles.sin()], 1).flatten()
+        self.offsets.bias.data = unit_circle(points[0]).flatten()
         self.refinements = nn.ModuleList(Refinement(neck[1], width, probe) for probe in probes)
         self.quality = nn.Sequential(nn.Linear(CONTEXT + len(probes) * width, width), nn.ReLU(), nn.Linear(width, 1))
 

@@ -4,6 +4,12 @@ import torch
 from torch import Tensor
 
 
+def unit_circle(count: int) -> Tensor:
+    """(count, 2) points, clockwise on screen."""
+    angles = torch.arange(count) * (2 * torch.pi / count)
+    return torch.stack([angles.cos(), angles.sin()], 1)
+
+
 def box_coordinates(points: Tensor) -> Tensor:
     """Each point within its outline's bounding box, from 0 to 1 (Eq. 7 of CIEN-LWEN)."""
     across = points.transpose(1, 2).contiguous()
