@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from livestock_weight.models import CIEN, LWEN
+from livestock_weight.models import LWEN
 from livestock_weight.models.layers.outlines import box_coordinates, resample_evenly
 from livestock_weight.models.layers.sampling import SparseHead, as_rows
 
@@ -23,7 +23,7 @@ class _DenseHead(SparseHead):
         return sampled.permute(0, 2, 3, 1)[image_index, torch.arange(points.shape[0], device=points.device)]
 
 
-def dense_cien(model: CIEN) -> CIEN:
+def dense_cien(model: nn.Module) -> nn.Module:
     """A copy whose heads compute their whole maps."""
     dense = copy.deepcopy(model)
     for module in dense.modules():

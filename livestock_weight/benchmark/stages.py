@@ -1,6 +1,7 @@
 """Where a frame's time goes, by model, runtime, frame size and number of animals."""
 
 import functools
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +57,7 @@ def time_animals(watch: Stopwatch, stand_ins: StandIns) -> list[Result]:
     """From a decoded 1280x720 frame to ordered outlines, on the default runtime."""
     frame, rows = read_image(stand_ins.photo(1280, 720)), []
 
-    def outline(run: Run, count: int) -> functools.partial[object]:
+    def outline(run: Run, count: int) -> Callable[[], object]:
         outliner = Outliner(load_network(run, device=str(watch.device)), run.card.profile)
         return functools.partial(outliner, [frame], 0 if count else 1.1)
 

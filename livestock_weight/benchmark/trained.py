@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -45,18 +46,18 @@ def time_trained(watch: Stopwatch, run: Run, dataset: Dataset, weight: Run | Non
     frames = [read_frame(frame) for frame in labelled[:: math.ceil(len(labelled) / TIMED_FRAMES)]]
     found = [[animal.contour for animal in outliner([frame], MIN_SCORE)[0]] for frame in frames]
     next_frame, next_outlines = itertools.cycle(frames), itertools.cycle(found)
-    calls = {"outlines": lambda: outliner([next(next_frame)], MIN_SCORE)}
+    calls: dict[str, Callable[[], object]] = {"outlines": lambda: outliner([next(next_frame)], MIN_SCORE)}
     if weight:  # only timed, so the frames need not be from its camera
         scale = Scale(load_network(weight, device=str(watch.device)), weight.card.profile)
         calls["weight"] = lambda: scale(
             rings := next(next_outlines), np.full((len(rings), 2), scale.profile["frame_size"])
         )
-    times = watch.race(len(frames), **calls)
+    times, root = watch.race(len(frames), **calls), Path(run.card.data["root"] or "pen")
     return {
         "run": run.folder.resolve().name,
         "model": run.card.name,
         "budget": run.card.budget,
-        "data": f"{'simulated' if dataset.simulated else 'real'} '{Path(run.card.data['root'] or 'pen').name}', {split}",
+        "data": f"{'simulated' if dataset.simulated else 'real'} '{root.name}', {split}",
         "runtime": "onnx" if isinstance(outliner.network, OnOnnx) else "torch",
         "animals_a_frame": float(np.mean([len(rings) for rings in found])),
         "mask_ap": accuracy["mask_ap"],

@@ -84,7 +84,7 @@ class LWEN(nn.Module):
         gram = features.T @ features
         gram.diagonal().add_(ridge * gram.trace() + 1e-9)
         self.contract.weight[0] = torch.linalg.solve(gram, features.T @ (error - error.mean()))
-        output.bias += (wanted - self._read_out(residual, active)).mean()
+        output.bias.add_((wanted - self._read_out(residual, active)).mean())
 
     def _pool(self, points: Tensor, image_size: Tensor) -> tuple[Tensor, Tensor]:
         """Means over the points of the token after attention, and of the feed-forward layer's activations."""
