@@ -4,7 +4,7 @@ defaults:
   - _self_
 
 output_dir: null # a new folder under runs/ or outputs/
-overwrite: false # write into an output_dir that already holds files
+overwrite: false # replace earlier results in output_dir
 
 hydra:
   run:
@@ -16,6 +16,6 @@ hydra:
     template: |
       Usage: livestock-weight ${hydra.job.config_name} key=value ...
 
-      Keys and their defaults:
+      Keys and their defaults (??? must be given; docs/usage.md explains them):
 
       $CONFIG

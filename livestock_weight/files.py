@@ -36,6 +36,13 @@ def replacing(path: Path) -> Iterator[Path]:
         (Path(scratch) / path.name).replace(path)
 
 
+def remove(folder: Path, patterns: Iterable[str]) -> None:
+    """Earlier results go before new ones are written, so that the two never mix. Other files stay."""
+    for pattern in patterns:
+        for path in folder.glob(pattern):
+            path.unlink()
+
+
 def write_json(path: Path, content: Any, indent: int | None = 2) -> None:
     with replacing(path) as partial:
         partial.write_text(json.dumps(content, indent=indent, allow_nan=False) + "\n", encoding="utf-8")

@@ -14,6 +14,18 @@ VERBS = {
     "export": "write a run as ONNX, for computers without torch: run=RUN",
     "benchmark": "time the models beside their references: [contour=RUN] [peer=JSON]",
 }
+HYDRA_FLAGS = (
+    "help",
+    "hydra-help",
+    "version",
+    "cfg",
+    "resolve",
+    "package",
+    "info",
+    "multirun",
+    "config-dir",
+    "shell-completion",
+)
 
 
 def main(verb: str | None = None) -> None:
@@ -36,6 +48,9 @@ def main(verb: str | None = None) -> None:
 def run(verb: str, arguments: list[str]) -> None:
     if verb not in VERBS:
         raise unknown("verb", verb, VERBS)
+    for argument in arguments:
+        if argument.startswith("--") and (key := argument[2:].partition("=")[0]) not in HYDRA_FLAGS:
+            raise UserError(f"{argument} is not an option.", f"Write each setting as key=value: {key}=...")
     import hydra
     from hydra.errors import HydraException
     from omegaconf import DictConfig
@@ -43,14 +58,21 @@ def run(verb: str, arguments: list[str]) -> None:
 
     from livestock_weight.commands import config
 
+    mistakes: list[Exception] = []
+
     @hydra.main(str(config.FOLDER), verb, version_base="1.3")
     def program(composed: DictConfig) -> None:
-        checked = config.checked(composed)
-        importlib.import_module(f"livestock_weight.commands.{verb}").run(checked)
+        try:
+            checked = config.checked(composed)
+            importlib.import_module(f"livestock_weight.commands.{verb}").run(checked)
+        except (UserError, OSError, HydraException, OmegaConfBaseException) as error:
+            mistakes.append(error)  # Hydra would add a preamble of its own; a sweep goes on to its next run
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that Hydra raises errors, and does not print them its own way
     sys.argv[1:] = [config.quote_path(argument, verb) for argument in arguments]
     try:
         program()
+        if mistakes:
+            raise mistakes[0]
     except (HydraException, OmegaConfBaseException) as error:
         raise config.explain(error, verb, arguments) from None

@@ -6,6 +6,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import Progress
 
+from livestock_weight.data.leaks import count_leaks
 from livestock_weight.data.readers import read_dataset
 from livestock_weight.data.records import Dataset
 from livestock_weight.data.splits import split_dataset, unsplit
@@ -21,14 +22,27 @@ def locate(data: dict[str, Any]) -> dict[str, Any]:
     if data["root"] is None and data["format"] != "simulated":
         raise UserError(f"data={data['format']} needs data.root=...", "Name the folder that holds the data set.")
     paths = {key: str(Path(data[key]).expanduser().resolve()) for key in ("root", "weigh_sheet") if data[key]}
+    if (
+        len(paths) == 2
+        and not Path(paths["weigh_sheet"]).exists()
+        and Path(paths["root"], data["weigh_sheet"]).exists()
+    ):
+        paths["weigh_sheet"] = str(Path(paths["root"], data["weigh_sheet"]))
     return data | paths
 
 
-def open_dataset(data: dict[str, Any], weighed: bool, split: str | None = "train") -> Dataset:
-    """`split` is the one that is wanted: None for the one to score, or "all" for every frame as one."""
+def open_dataset(
+    data: dict[str, Any], weighed: bool, split: str | None = "train", seen: dict[str, list[str]] | None = None
+) -> Dataset:
+    """`split` is the one that is wanted: None for the one to score, or "all" for every frame as one.
+
+    Data that has no split of its own is scored whole, if none of its images is among those that a run has `seen`.
+    """
     layout = "lisap" if data["format"] == "simulated" else data["format"]
-    root = Path(data["root"]) if data["root"] else _simulated_pen(data["pen"])
-    dataset = read_dataset(layout, root, data["weigh_sheet"] and Path(data["weigh_sheet"]), data["date_order"])
+    root = data["root"] or _simulated_pen(data["pen"])
+    dataset = read_dataset(layout, root, data["weigh_sheet"], data["date_order"])
+    if split is None and seen and list(dataset.splits) == ["train"]:
+        split = None if count_leaks(seen, dataset.splits["train"])["images_seen"] else "all"
     if split == "all" or (split != "train" and "train" not in dataset.splits):
         return unsplit(dataset, weighed, pool=split == "all")
     seed = data["split_seed"] or 0

@@ -2,22 +2,31 @@ from pathlib import Path
 from typing import Any
 
 from livestock_weight.commands.datasets import locate, open_dataset
-from livestock_weight.files import choose_folder, write_json
+from livestock_weight.files import choose_folder, remove, write_json
 from livestock_weight.reports.scores import score_run
 from livestock_weight.reports.summary import print_scores
-from livestock_weight.training.run import METRICS, Run
+from livestock_weight.training.run import METRICS, SCORE_FILES, Run, check_not_a_run
 
 
 def run(config: dict[str, Any]) -> None:
     contour = config["contour"] and Run.open(config["contour"], "contour")
     trained = Run.open(config["run"], "weight" if contour else None)
     folder = choose_folder(config["output_dir"], Path("outputs/evaluate"), config["overwrite"])
-    data = config["data"]
-    if data["format"] is None:
-        data = trained.card.data | {key: value for key, value in data.items() if value is not None}
-    data = locate(data)
-    dataset = open_dataset(data, trained.card.task == "regression", config["split"])
+    check_not_a_run(folder)
+    data = locate(config["data"] if config["data"]["format"] else _as_trained(trained.card.data, config["data"]))
+    dataset = open_dataset(data, trained.card.task == "regression", config["split"], trained.card.seen)
+    remove(folder, SCORE_FILES)
     scores = score_run(trained, dataset, data, config["split"], folder, contour, config["runtime"], config["device"])
     write_json(folder / METRICS, scores.metrics)
     print_scores(scores.metrics)
     print(f"The scores and figures are in {folder}")
+
+
+def _as_trained(own: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """The run's own data keys under those given. A weigh sheet inside the old root is looked for inside the new."""
+    data = own | {key: value for key, value in given.items() if value is not None}
+    sheet = own["weigh_sheet"]
+    if given["root"] and not given["weigh_sheet"] and sheet and own["root"] and Path(sheet).is_relative_to(own["root"]):
+        moved = Path(given["root"]).expanduser() / Path(sheet).relative_to(own["root"])
+        data["weigh_sheet"] = str(moved) if moved.exists() else None
+    return data

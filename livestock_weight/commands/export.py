@@ -2,12 +2,14 @@ from pathlib import Path
 from typing import Any
 
 from livestock_weight.files import choose_folder
-from livestock_weight.training.run import Run
+from livestock_weight.training.run import Run, check_not_a_run
 
 
 def run(config: dict[str, Any]) -> None:
     trained = Run.open(config["run"])
     folder = choose_folder(config["output_dir"], Path("outputs/export"), config["overwrite"])
+    if folder.resolve() != trained.folder.resolve():
+        check_not_a_run(folder)
     from livestock_weight.inference.export import export_run
 
     export_run(trained, folder)

@@ -5,10 +5,10 @@ from typing import Any
 
 from livestock_weight.commands.datasets import locate, open_dataset
 from livestock_weight.errors import UserError
-from livestock_weight.files import choose_folder, write_json
+from livestock_weight.files import choose_folder, remove, write_json
 from livestock_weight.reports.scores import Scores, pool_folds, score_run
 from livestock_weight.reports.summary import print_scores
-from livestock_weight.training.run import CONFIG, METRICS
+from livestock_weight.training.run import CARD, FOLD_FILES, METRICS, RESUME, RUN_FILES
 
 RECIPE_KEYS = ("model", "task", "data", "budget", "seed", "train")
 
@@ -17,11 +17,21 @@ def run(config: dict[str, Any]) -> None:
     config["data"] = data = locate(config["data"])
     if config["resume"] and config["output_dir"] is None:
         raise UserError("resume=true needs output_dir=...", "Name the run folder to go on with.")
-    resumable = config["resume"] and any(Path(config["output_dir"]).expanduser().glob(f"**/{CONFIG}"))
+    resumable = config["resume"] and any(
+        Path(config["output_dir"], part, CARD).expanduser().exists() for part in ("", "fold-0")
+    )
+    if config["resume"] and not resumable:
+        print(f"{config['output_dir']} holds no run to resume, so a new one starts.", file=sys.stderr)
     default = Path("runs") / config["model"]["name"]
     folder = choose_folder(config["output_dir"], default, config["overwrite"] or resumable)
-    if data["folds"] and data["fold"] is None:
+    every_fold = bool(data["folds"]) and data["fold"] is None
+    if resumable and every_fold == (folder / CARD).exists():
+        raise UserError(f"{folder} was started with other data.folds.", "Repeat the first command with resume=true.")
+    if every_fold:
         folds = [config | {"data": data | {"fold": fold}} for fold in range(data["folds"])]
+        if config["overwrite"] and not resumable:
+            open_dataset(folds[0]["data"], weighed=config["task"]["kind"] == "regression")  # bad data loses no run
+            remove(folder, RUN_FILES + FOLD_FILES)
         scores = pool_folds([_train(fold, folder / f"fold-{index}") for index, fold in enumerate(folds)], folder)
         write_json(folder / METRICS, scores.metrics)
     else:
@@ -36,7 +46,12 @@ def _train(config: dict[str, Any], folder: Path) -> Scores:
     from livestock_weight.training.session import train_run
 
     recipe = {key: config[key] for key in RECIPE_KEYS}
-    trained, position = train_run(recipe, dataset, folder, config["device"], config["resume"])
+    try:
+        trained, position = train_run(recipe, dataset, folder, config["device"], config["resume"])
+    except KeyboardInterrupt:
+        if (folder / RESUME).exists():
+            print("To go on, repeat the command with resume=true and this run's output_dir.", file=sys.stderr)
+        raise
     try:
         export_run(trained, folder)
     except UserError as error:

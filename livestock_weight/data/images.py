@@ -1,7 +1,7 @@
 """Image files to pixels."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,9 +18,9 @@ MAX_IMAGE_BYTES = 500_000_000
 _QUARTER_TURNS = (5, 6, 7, 8)  # the EXIF orientations that swap width and height
 
 
-def read_image(path: Path) -> np.ndarray:
+def read_image(path: str | Path) -> np.ndarray:
     """(H, W, 3) uint8 RGB, turned upright as its EXIF tag says."""
-    return _to_rgb(_decode(path, cv2.IMREAD_COLOR))
+    return _to_rgb(_decode(Path(path).expanduser(), cv2.IMREAD_COLOR))
 
 
 def read_mask(path: Path) -> np.ndarray:
@@ -63,19 +63,16 @@ def size_repair(path: Path, labelled: tuple[int, int]) -> str | None:
     )
 
 
-def list_images(source: Path) -> list[Path]:
-    """`source` itself if it is a file, or else every image in and below it, sorted."""
+def list_images(source: Path, on_other: Callable[[Path], None] = lambda _: None) -> list[Path]:
+    """`source` itself if it is a file, or else every image in and below it, sorted. Other files go to `on_other`."""
     if source.is_file():
         return [source]
     if not source.is_dir():
         raise UserError(f"{source} does not exist.", "Give an image or a folder of images.")
-    images = sorted(
-        path
-        for path in source.rglob("*")
-        if path.suffix.lower() in IMAGE_SUFFIXES
-        and not any(part.startswith(".") for part in path.parts[len(source.parts) :])
-        and not path.is_dir()
-    )
+    images: list[Path] = []
+    for path in sorted(source.rglob("*")):
+        if not (any(part.startswith(".") for part in path.parts[len(source.parts) :]) or path.is_dir()):
+            (images.append if path.suffix.lower() in IMAGE_SUFFIXES else on_other)(path)
     if not images:
         raise UserError(f"{source} holds no images.", f"Give a folder with {', '.join(IMAGE_SUFFIXES)} files.")
     return images

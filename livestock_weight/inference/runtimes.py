@@ -50,7 +50,9 @@ def load_network(run: Run, runtime: str = "auto", device: str = "auto") -> Netwo
         if device not in ("auto", "cpu"):
             raise UserError(f"runtime=onnx runs on the CPU, not on device={device}.", "Use runtime=torch.")
         if not exported:
-            raise UserError(f"{run.folder} has no {ONNX}.", f"Make one with: livestock-weight export run={run.folder}")
+            raise UserError(
+                f"{run.folder} has no {ONNX}.", "Make an export with `livestock-weight export`, or use runtime=torch."
+            )
         return OnOnnx(run.folder / ONNX)
     from livestock_weight.models.layers.folding import fold_batch_norms
     from livestock_weight.tasks.networks import NETWORKS, OnTorch

@@ -14,15 +14,25 @@ from rich.progress import track
 
 from livestock_weight.data.images import image_size, read_image
 from livestock_weight.errors import UserError
-from livestock_weight.files import write_csv, write_json
+from livestock_weight.files import read_json, write_csv, write_json
 from livestock_weight.geometry.contours import area
 from livestock_weight.inference.runtimes import usable_cores
 from livestock_weight.inference.weigher import FRAMES_A_GPU_CALL, Weigher
 from livestock_weight.reports.pictures import save_picture
 from livestock_weight.tasks.decoding import Animal
 from livestock_weight.tasks.drawing import draw_animals
+from livestock_weight.training.run import METRICS
 
-COLUMNS = ("file_name", "annotation_id", "score", "weight_kg", "in_training_range", "simulated_weight", "area_px")
+COLUMNS = (
+    "file_name",
+    "annotation_id",
+    "score",
+    "weight_kg",
+    "in_training_range",
+    "weight_model_is_simulated",
+    "area_px",
+)
+INSTANCES = "instances.json"
 PIXELS_A_CHUNK = 40_000_000
 SIMULATED_NOTE = "weights from a model of simulated pigs"
 
@@ -33,6 +43,12 @@ class Outcome:
     animals: int = 0
     out_of_range: int = 0
     problems: list[str] = field(default_factory=list)  # one for each image that was left out
+
+
+def is_result(path: Path) -> bool:
+    """Whether `predict`, `train` or `evaluate` drew this picture."""
+    markers = {"overlays": INSTANCES, "figures": METRICS}
+    return any(folder.name in markers and (folder.parent / markers[folder.name]).exists() for folder in path.parents)
 
 
 def predict_images(weigher: Weigher, paths: Sequence[Path], base: Path, folder: Path, overlays: bool) -> Outcome:
@@ -49,12 +65,11 @@ def predict_images(weigher: Weigher, paths: Sequence[Path], base: Path, folder: 
             return None
         return frame
 
-    def draw(name: str, frame: np.ndarray, animals: list[Animal]) -> None:
-        # The old suffix stays in the name, so that a.png and a.jpg do not collide.
-        save_picture(
-            folder / "overlays" / f"{name}.jpg", draw_animals(frame, animals, SIMULATED_NOTE * weigher.simulated)
-        )
+    def draw(name: str, frame: np.ndarray, animals: list[Animal]) -> Path:
+        save_picture(_overlay(folder, name), draw_animals(frame, animals, SIMULATED_NOTE * weigher.simulated))
+        return _overlay(folder, name)
 
+    earlier = _earlier_overlays(folder)
     try:
         with ThreadPoolExecutor(usable_cores()) as pool:
             for chunk in _chunks(track(paths, "outlining", console=Console(stderr=True), transient=True)):
@@ -69,13 +84,29 @@ def predict_images(weigher: Weigher, paths: Sequence[Path], base: Path, folder: 
                             {"id": len(annotations) + 1, "image_id": number, **_annotation(animal, weigher)}
                         )
                 if overlays:
-                    list(pool.map(draw, frames, frames.values(), found))
+                    earlier.difference_update(pool.map(draw, frames, frames.values(), found))
     finally:
         problems.sort()
         if images:
             _write_tables(folder, images, annotations, problems, weigher.simulated)
+            for path in earlier:
+                path.unlink()
     outside = sum(annotation["in_training_range"] is False for annotation in annotations)
     return Outcome(len(images), len(annotations), outside, problems)
+
+
+def _overlay(folder: Path, name: str) -> Path:
+    """The old suffix stays in the name, so that a.png and a.jpg do not collide."""
+    return folder / "overlays" / f"{name}.jpg"
+
+
+def _earlier_overlays(folder: Path) -> set[Path]:
+    """Those that the folder's `instances.json` lists, and no picture of the user's own."""
+    try:
+        listed = {_overlay(folder, image["file_name"]) for image in read_json(folder / INSTANCES)["images"]}
+    except (FileNotFoundError, UserError, KeyError, TypeError):
+        return set()
+    return listed.intersection((folder / "overlays").rglob("*.jpg"))
 
 
 def _chunks(paths: Iterable[Path]) -> Iterator[list[Path]]:
@@ -110,7 +141,7 @@ def _write_tables(
 ) -> None:
     info = {"description": "Model-labelled outlines", "simulated_weights": simulated, "left_out": problems}
     coco = {"info": info, "categories": [{"id": 1, "name": "pig"}], "images": images, "annotations": annotations}
-    write_json(folder / "instances.json", coco, indent=None)
+    write_json(folder / INSTANCES, coco, indent=None)
     rows = (
         [images[each["image_id"] - 1]["file_name"]]
         + [each[key] for key in ("id", "score", "weight_kg", "in_training_range")]

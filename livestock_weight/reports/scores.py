@@ -31,7 +31,7 @@ class Scores(NamedTuple):
 
 def choose_split(dataset: Dataset, split: str | None = None) -> str:
     """By default test, or val where there is none."""
-    split = split or ("test" if "test" in dataset.splits else "val")
+    split = split or next((name for name in ("all", "test") if name in dataset.splits), "val")
     if split not in dataset.splits:
         raise unknown("split", split, dataset.splits)
     return split

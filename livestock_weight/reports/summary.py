@@ -11,7 +11,7 @@ def caption(metrics: dict[str, Any]) -> str:
     origin = "simulated" if metrics["simulated"] else "real"
     split = f"{metrics['folds']} folds" if "folds" in metrics else metrics["split"]
     text = f"{metrics['model']} ({metrics['budget']} budget) on {origin} data '{metrics['data']}', {split}"
-    text += f", split by {metrics['split_by']}"
+    text += " images" if split == "all" else f", split by {metrics['split_by']}"
     if metrics["trained_on_simulated"] and not metrics["simulated"]:
         text += ", trained on simulated pigs"
     return text + (f", outlines from {metrics['outlines']}" if "outlines" in metrics else "")
@@ -41,7 +41,7 @@ def _weight_table(metrics: dict[str, Any]) -> Table:
 
 
 def _notes(metrics: dict[str, Any]) -> list[str]:
-    notes = []
+    notes, summed = [], ", summed over the folds" * ("folds" in metrics)
     for key, model in (("leaks", "the model"), ("contour_leaks", "the contour model")):
         if leaks := metrics.get(key):
             counts = [
@@ -50,11 +50,11 @@ def _notes(metrics: dict[str, Any]) -> list[str]:
                 if leaks[kind]
             ]
             unknown = "" if leaks["animals"] else " The labels have no ids, so the animals may be the same."
-            notes.append(f"Also in the training data of {model}: {', '.join(counts)}.{unknown}")
+            notes.append(f"Also in the training data of {model}{summed}: {', '.join(counts)}.{unknown}")
     if metrics["split"] == "val":
         notes.append("Val also chose the checkpoint, so these scores lean high. A test split would not.")
     if metrics.get("missed"):
         notes.append(
             f"{metrics['missed']} labelled animals were not found; each is scored as the mean training weight."
         )
-    return notes + [f"While reading: {count} {repair}." for repair, count in metrics["repairs"].items()]
+    return notes + [f"While reading, {repair} ({count})." for repair, count in metrics["repairs"].items()]

@@ -71,7 +71,7 @@ def write_pen(
     _check_number("camera_height_m", camera_height_m, 2.2, 6)
     _check_number("camera_tilt_deg", camera_tilt_deg, -45, 45)
     if width % 4:
-        raise UserError(f"width={width} gives no whole 4:3 frame.", "Use a multiple of 4, such as 768.")
+        raise UserError(f"pen.width={width} gives no whole 4:3 frame.", "Use a multiple of 4, such as 768.")
     if groups * days * frames_per_day < len(SPLITS):
         raise UserError("Two frames cannot fill three splits.", "Raise groups, days or frames_per_day.")
 
@@ -114,12 +114,14 @@ def write_pen(
 def _check_whole(key: str, value: object, low: int, high: int | None = None) -> None:
     if not isinstance(value, Integral) or int(value) < low or (high is not None and int(value) > high):
         allowed = f"of {low} or more" if high is None else f"from {low} to {high}"
-        raise UserError(f"The pen cannot be simulated with {key}={value!r}.", f"Give a whole number {allowed}.")
+        raise UserError(f"The pen cannot be simulated with pen.{key}={value!r}.", f"Give a whole number {allowed}.")
 
 
 def _check_number(key: str, value: object, low: float, high: float) -> None:
     if not isinstance(value, Real) or not low <= float(value) <= high:
-        raise UserError(f"The pen cannot be simulated with {key}={value!r}.", f"Give a number from {low} to {high}.")
+        raise UserError(
+            f"The pen cannot be simulated with pen.{key}={value!r}.", f"Give a number from {low} to {high}."
+        )
 
 
 def _shots(

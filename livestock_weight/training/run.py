@@ -13,7 +13,15 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 CARD, CONFIG, METRICS = "run.json", "config.yaml", "metrics.json"
 WEIGHTS, ONNX, RESUME = "model.safetensors", "model.onnx", "resume.safetensors"
+SCORE_FILES = (METRICS, "predictions.csv", "figures/weights.png", "figures/outlines-[0-9].jpg")
+RUN_FILES = (CARD, CONFIG, WEIGHTS, ONNX, RESUME, "tensorboard/events.out.tfevents.*", *SCORE_FILES)
+FOLD_FILES = tuple(f"fold-[0-9]*/{name}" for name in RUN_FILES)
 ROLES = {"segmentation": "contour", "regression": "weight"}
+
+
+def check_not_a_run(folder: Path) -> None:
+    if (folder / CARD).exists() and (folder / WEIGHTS).exists():
+        raise UserError(f"output_dir={folder} is a trained run, which this would spoil.", "Name another folder.")
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,8 @@ class Run:
         """`role` is "contour" or "weight", where only one kind will do."""
         folder = Path(folder).expanduser()
         if not (folder / CARD).is_file():
+            if (folder / "fold-0" / CARD).is_file():
+                raise UserError(f"{folder} holds a run for each fold.", f"Name one, such as {folder / 'fold-0'}.")
             cause = f"has no {CARD}, so it is not a run folder" if folder.exists() else "does not exist"
             raise UserError(f"{folder} {cause}.", "Name a folder that `train` or `export` wrote.")
         content = read_json(folder / CARD)
@@ -59,6 +69,13 @@ class Run:
                 "Give a model that outlines as `contour`, and one that weighs as `weight`.",
             )
         return cls(folder, card)
+
+    @property
+    def caveat(self) -> str | None:
+        """Why the run may be of little use."""
+        if (self.folder / CONFIG).exists() and not (self.folder / METRICS).exists():
+            return f"{self.folder} has not finished training."
+        return f"{self.folder} had the smoke budget, too short to learn much." if self.card.budget == "smoke" else None
 
     def load_model(self, device: str = "cpu") -> "nn.Module":
         import torch

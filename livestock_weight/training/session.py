@@ -11,14 +11,14 @@ import yaml
 from livestock_weight.data.leaks import seen_in
 from livestock_weight.data.records import Dataset
 from livestock_weight.errors import UserError, unknown
-from livestock_weight.files import replacing
+from livestock_weight.files import remove, replacing
 from livestock_weight.models import build_model
 from livestock_weight.tasks.regression import Regression
 from livestock_weight.tasks.segmentation import Segmentation
 from livestock_weight.training.checkpoints import Position, load_imagenet
 from livestock_weight.training.devices import choose_device
 from livestock_weight.training.loop import fit
-from livestock_weight.training.run import CONFIG, METRICS, ONNX, RESUME, WEIGHTS, Card, Run
+from livestock_weight.training.run import CONFIG, FOLD_FILES, ONNX, RESUME, RUN_FILES, Card, Run
 from livestock_weight.training.settings import TrainSettings
 
 TASKS: dict[str, Any] = {"segmentation": Segmentation, "regression": Regression}
@@ -31,6 +31,8 @@ def train_run(
     settings, hardware = TrainSettings(**recipe["train"]), choose_device(device)
     recipe = recipe | {"labels_sha256": _fingerprint(dataset)}
     resuming = resume and (folder / RESUME).exists()
+    if resume and not resuming and (folder / ONNX).exists():
+        raise UserError(f"{folder} is finished, and has no {RESUME} to go on from.", "Train into a new output_dir.")
     if resuming and (changes := _changes(yaml.safe_load((folder / CONFIG).read_bytes()), recipe)):
         raise UserError(
             f"{folder} cannot be resumed, because it was started otherwise: {'; '.join(changes)}.",
@@ -48,8 +50,7 @@ def train_run(
     seen = seen_in(dataset.splits["train"])
     card = Card(name, kind, arguments, task.profile, recipe["data"], recipe["budget"], dataset.simulated, seen)
     if not resuming:
-        for stale in (METRICS, ONNX, WEIGHTS, RESUME):
-            (folder / stale).unlink(missing_ok=True)
+        remove(folder, RUN_FILES + FOLD_FILES)
     with replacing(folder / CONFIG) as partial:
         partial.write_text(yaml.safe_dump(recipe, sort_keys=False, allow_unicode=True), encoding="utf-8")
     card.save(folder)
@@ -82,5 +83,9 @@ def _changes(old: dict[str, Any], new: dict[str, Any], prefix: str = "") -> list
         if isinstance(before, dict) and isinstance(after, dict):
             changes += _changes(before, after, f"{prefix}{key}.")
         elif before != after:
-            changes.append(f"{prefix}{key} was {before} and is now {after}")
+            changes.append(
+                "the labels or their split differ"
+                if key == "labels_sha256"
+                else f"{prefix}{key} was {before} and is now {after}"
+            )
     return changes

@@ -8,6 +8,8 @@ MISTAKES = [
     ("train train.steps=many", "Give a whole number"),
     ("train seed=-1", "is negative"),
     ("train cien", "key=value"),
+    ("predict --source photos", r"source=\.\.\."),
+    ("train data.root={tmp}/empty", "such as data=coco"),
     ("train data=coco", r"needs data\.root"),
     ("train data=coco data.root={tmp}/absent", "absent does not exist"),
     ("train data=coco data.root={tmp}/broken", r"train\.json"),

@@ -34,11 +34,11 @@ def test_predict_writes_what_the_weigher_finds(command, contour_run, weight_run,
     coco, weigher = COCO(out / "instances.json"), Weigher.load(contour_run, weight_run)
     assert [image["file_name"] for image in coco.imgs.values()] == ["=one.png", "empty.jpg", "two.png"]
     for number, image in coco.imgs.items():
-        expected = [animal.weight_kg for animal in weigher(read_image(photos / image["file_name"]))]
+        expected = [animal.weight_kg for animal in weigher(read_image(str(photos / image["file_name"])))]
         assert [each["weight_kg"] for each in coco.imgToAnns[number]] == pytest.approx(expected, abs=0.006)
     table = rows(out / "animals.csv")
     assert {row["file_name"] for row in table} == {"'=one.png", "two.png"} and len(table) == len(coco.anns)
-    assert {row["simulated_weight"] for row in table} == {"True"} and len(list(out.glob("overlays/*"))) == 3
+    assert {row["weight_model_is_simulated"] for row in table} == {"True"} and len(list(out.glob("overlays/*"))) == 3
 
 
 def test_an_unreadable_image_is_named_and_the_rest_are_kept(command, contour_run, photos, tmp_path):
@@ -46,6 +46,41 @@ def test_an_unreadable_image_is_named_and_the_rest_are_kept(command, contour_run
     with pytest.raises(SystemExit, match=r"broken\.jpg cannot be read(.|\n)*1 of 4 images were left out"):
         command("predict", contour=contour_run, source=photos, output_dir=tmp_path / "out")
     assert len(COCO(tmp_path / "out" / "instances.json").imgs) == 3
+
+
+def test_predict_neither_reads_nor_leaves_its_earlier_overlays(command, contour_run, photos, capsys):
+    command("predict", contour=contour_run, source=photos, output_dir=photos / "out")
+    (photos / "two.png").rename(photos / "two.heic")
+    (photos / "out" / "overlays" / "mine.jpg").touch()
+    out = command("predict", contour=contour_run, source=photos, output_dir=photos / "out", overwrite=True)
+    assert [image["file_name"] for image in COCO(out / "instances.json").imgs.values()] == ["=one.png", "empty.jpg"]
+    assert sorted(path.name for path in out.glob("overlays/*")) == ["=one.png.jpg", "empty.jpg.jpg", "mine.jpg"]
+    assert "two.heic" in capsys.readouterr().out
+
+
+def test_overwriting_a_run_leaves_nothing_of_it(command, train, weight_run, tmp_path):
+    run = shutil.copytree(weight_run, tmp_path / "run")
+    (run / "notes.txt").touch()
+    for verb in ("evaluate", "export"):
+        with pytest.raises(SystemExit, match="is a trained run"):
+            command(verb, run=weight_run, output_dir=run, overwrite=True)
+    with pytest.raises(SystemExit, match=r"other data\.folds"):
+        train("lwen_plus", run, "data.folds=2", "resume=true")
+    train("lwen_plus", run, "train.steps=2", "data.folds=2", "overwrite=true")
+    assert {path.name for path in run.iterdir() if path.is_file()} == {"notes.txt", "metrics.json", "predictions.csv"}
+    with pytest.raises(SystemExit, match="a run for each fold"):
+        command("evaluate", run=run)
+
+
+def test_new_data_without_a_split_is_scored_whole(command, contour_run, tmp_path):
+    pen = command("simulate", "pen.groups=1", "pen.days=2", "pen.width=128", output_dir=tmp_path / "pen")
+    barn = tmp_path / "barn"
+    shutil.copytree(pen / "Train", barn / "train")
+    shutil.copy(pen / "Train_annotations.json", barn / "train.json")
+    scores = metrics(
+        command("evaluate", "data=coco", f"data.root={barn}", run=contour_run, output_dir=tmp_path / "out")
+    )
+    assert (scores["split"], scores["images"]) == ("all", len(list(barn.glob("train/*"))))
 
 
 def test_evaluate_repeats_the_training_scores(command, contour_run, tmp_path):

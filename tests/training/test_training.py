@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -106,6 +107,12 @@ def test_a_finished_run_is_not_overwritten(train, weight_run):
     with pytest.raises(SystemExit, match="already holds files"):
         train("lwen_plus", weight_run)
     assert all(path.read_bytes() == content for path, content in before.items())
+
+
+def test_resuming_does_not_restart_a_finished_run_that_lost_its_state(train, weight_run, tmp_path):
+    run = shutil.copytree(weight_run, tmp_path / "run", ignore=shutil.ignore_patterns("resume.*"))
+    with pytest.raises(SystemExit, match="is finished"):
+        train("lwen_plus", run, "train.steps=200", "resume=true")
 
 
 def test_a_diverging_run_stops_without_a_checkpoint(train, tmp_path):

@@ -12,12 +12,15 @@ from livestock_weight.errors import UserError, unknown
 READERS = {"coco": read_coco, "lisap": read_lisap, "masks": read_masks}
 
 
-def read_dataset(format: str, root: Path, weigh_sheet: Path | None = None, date_order: str | None = None) -> Dataset:
+def read_dataset(
+    format: str, root: str | Path, weigh_sheet: str | Path | None = None, date_order: str | None = None
+) -> Dataset:
     """The labels under `root`, in the files' own splits. Photos stay on disk, and no file is changed."""
     if format not in READERS:
         raise unknown("data format", format, READERS)
     if date_order not in (None, *DATE_ORDERS):
         raise UserError(f"data.date_order cannot be {date_order!r}.", f"Use {' or '.join(DATE_ORDERS)}.")
+    root, weigh_sheet = Path(root), Path(weigh_sheet) if weigh_sheet else None
     if not root.is_dir():
         problem = "is not a folder" if root.exists() else "does not exist"
         raise UserError(f"{root} {problem}.", "Set data.root to the folder that holds the data set.")

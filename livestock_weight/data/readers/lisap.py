@@ -37,7 +37,10 @@ def read_lisap(root: Path, weigh_sheet: Path | None, date_order: str | None) -> 
             finder = ImageFinder(root, [root / f"{prefix}{name}", root / name, root], set(_FOLDERS) - {split}, repairs)
             splits[split] = read_frames(file, finder, describe, repairs)
     if not splits:
-        raise UserError(f"{root} holds no Train_annotations.json.", "Set data.root to the LISAP folder.")
+        raise UserError(
+            f"{root} holds no Train_annotations.json.",
+            "Set data.root to the LISAP folder, or name your format, such as data=coco.",
+        )
     dataset = build_dataset(root, splits, repairs, simulated)
     dataset.split_by = "paper"
     if sheet := weigh_sheet or (find_sheet(root, "weight_data") if has_ids else None):

@@ -39,7 +39,7 @@ def add_weights(dataset: Dataset, sheet: Path, date_order: str | None) -> None:
                         weighing.date or label.date,
                     )
                 elif label.animal_id and not label.weight_kg:
-                    dataset.repairs["animals left unweighed: their id and date are not in the weigh sheet"] += 1
+                    dataset.repairs["outlines left unweighed: their id and date are not in the weigh sheet"] += 1
                 labels.append(label)
             frames[position] = replace(frame, labels=tuple(labels))
     if not used:
