@@ -7,15 +7,15 @@ model:
 task:
   kind: regression
   closed_form: true
-  augment: {rotation: 180.0, flip: true, points: 32, random_points: false, noise: 2.0}
+  augment: {rotation: 180.0, flip: true, points: 32, random_points: false, noise: 2.0, blur: 0.03, wobble: 0.03}
 
 train:
-  steps: 1500
-  max_minutes: 13.0
+  steps: 300
+  max_minutes: 12.0
   batch_size: 32
   learning_rate: 1e-4
   clip_norm: 20.0
-  validations: 3
+  validations: 1
   loss_weights: {weight: 1.0}
 
 budgets:
@@ -23,7 +23,7 @@ budgets:
     model: {log_output: false}
     task:
       closed_form: false
-      augment: {points: 128, random_points: true}
+      augment: {points: 128, random_points: true, blur: 0.0, wobble: 0.0}
     train:
       epochs: 400
       batch_size: 128 # 32 on each of 4 GPUs

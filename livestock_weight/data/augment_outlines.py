@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from livestock_weight.geometry.contours import area
+
 DENSE_POINTS = 512
+WOBBLE_CYCLES = slice(4, 24)  # around the outline; slower ones would change the body's build
 NOISE_FRAME_WIDTH = 768  # the paper's, so that its 2 px mean the same at any resolution
 
 
@@ -15,6 +18,8 @@ class OutlineSettings:
     points: int  # how many of the 512 are kept
     random_points: bool  # at random, not evenly spaced
     noise: float  # width of the uniform noise on each coordinate, in pixels
+    blur: float = 0.0  # the widest smoothing, as a share of the perimeter
+    wobble: float = 0.0  # the largest slow error along the edge, as a share of the square root of the area
 
 
 def augment_outlines(
@@ -26,6 +31,8 @@ def augment_outlines(
     from 0 up; here it is centred.
     """
     count = len(outlines)
+    if settings.blur or settings.wobble:
+        outlines = _as_if_predicted(outlines, settings, random)
     if settings.random_points:
         kept = np.sort(random.random((count, DENSE_POINTS)).argpartition(settings.points)[:, : settings.points])
     else:
@@ -38,3 +45,16 @@ def augment_outlines(
     points = points @ np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]]).transpose(2, 0, 1)
     points += random.uniform(-0.5, 0.5, points.shape) * settings.noise * frame_size[0] / NOISE_FRAME_WIDTH
     return (points + frame_size / 2).astype(np.float32)
+
+
+def _as_if_predicted(outlines: np.ndarray, settings: OutlineSettings, random: np.random.Generator) -> np.ndarray:
+    """A contour model rounds off ears and wanders about the edge, but keeps the area. Weight should follow neither."""
+    count, areas = len(outlines), area(outlines)[:, None, None]
+    cycles = np.arange(DENSE_POINTS // 2 + 1)[:, None]
+    spectrum = np.fft.rfft(outlines, axis=1, norm="forward")
+    spectrum *= np.exp(-2 * (np.pi * cycles * random.uniform(0, settings.blur, (count, 1, 1))) ** 2)
+    slow = spectrum[:, WOBBLE_CYCLES]
+    size = random.uniform(0, settings.wobble, (count, 1, 1)) * np.sqrt(areas / slow.shape[1]) / 2
+    slow += size * (random.normal(size=slow.shape) + 1j * random.normal(size=slow.shape))
+    changed, centres = np.fft.irfft(spectrum, axis=1, norm="forward"), spectrum[:, :1].real
+    return centres + (changed - centres) * np.sqrt(areas / np.maximum(area(changed), 1e-6)[:, None, None])

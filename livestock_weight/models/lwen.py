@@ -77,7 +77,8 @@ class LWEN(nn.Module):
         hidden.weight[0], hidden.weight[:, 0], hidden.weight[0, 0], output.weight[0, 0] = 0, 0, 1, 1
         hidden.bias[0] = 100  # keeps the unit on the straight part of its activation
         self.contract.weight[0] = 0
-        parts = [self._pool(*part) for part in zip(contours.split(64), image_size.split(64), strict=True)]
+        points = resample_evenly(contours, self.points)
+        parts = [self._pool(*part) for part in zip(points.split(64), image_size.split(64), strict=True)]
         residual, active = (torch.cat(each) for each in zip(*parts, strict=True))
         wanted = (weights / self.typical).log() if self.log_output else weights
         error, features = (wanted - self._read_out(residual, active)).double(), active.double() - active.mean(0)

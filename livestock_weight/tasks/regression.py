@@ -53,7 +53,10 @@ class Regression:
         if self.closed_form and hasattr(model, "fit_readout"):
             random, settings = np.random.default_rng(0), replace(self.settings, points=model.points)
             indices = np.resize(random.permutation(self.samples), min(20 * self.samples, CLOSED_FORM_OUTLINES))
-            points = augment_outlines(self.outlines[indices], self.frame_size, settings, random)
+            parts = np.array_split(indices, 1 + len(indices) // 1000)
+            points = np.concatenate(
+                [augment_outlines(self.outlines[part], self.frame_size, settings, random) for part in parts]
+            )
             model.fit_readout(*(each.to(next(model.parameters()).device) for each in self._tensors(points, indices)))
 
     def _tensors(self, points: np.ndarray, indices: np.ndarray) -> list[Tensor]:
