@@ -44,12 +44,9 @@ def test_cien_fast_learns_and_draws_curves(contour_run):
     assert {"train/loss", "val/mask_ap"} <= set(tags["scalars"]) and tags["images"] == ["val/picture"]
 
 
-def test_cien_learns(command, tmp_path):
-    command("train", "model=cien", "budget=smoke", "train.steps=101", "task.augment.crop=96", output_dir=tmp_path)
-    curves = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
-    for name in ("heat", "initial", "coarse", "fine"):
-        first, *_, last = curves.Scalars(f"train/{name}")
-        assert last.value < 0.5 * first.value
+def test_cien_learns(train, tmp_path):
+    train("cien", tmp_path, "train.steps=350", "task.augment.crop=96", "train.validations=1")
+    assert metrics(tmp_path)["mask_ap50"] > 30
 
 
 def test_weight_models_beat_the_area_law_on_unseen_pigs(train, weight_run, tmp_path):
