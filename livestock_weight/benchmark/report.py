@@ -18,6 +18,7 @@ TITLES = {
     "runs": "Trained runs, from a decoded frame",
     "peers": "Peers, as their files give them",
 }
+PEER_CAVEAT = "A peer trained from random weights scores lower than from the COCO weights that its users start with."
 
 
 def print_benchmark(results: dict[str, Any]) -> None:
@@ -34,6 +35,8 @@ def print_benchmark(results: dict[str, Any]) -> None:
             for row in rows:
                 table.add_row(*(_cell(row.get(column, "")) for column in columns))
             console.print(table)
+    if results["peers"]:
+        console.print(PEER_CAVEAT)
 
 
 def plot_accuracy_and_speed(results: dict[str, Any], path: Path) -> None:
@@ -43,7 +46,7 @@ def plot_accuracy_and_speed(results: dict[str, Any], path: Path) -> None:
     ]
     points += [(f"{peer['peer']} (peer)", peer["ms_per_frame"], peer["mask_ap"], "s") for peer in results["peers"]]
     data = "; ".join(sorted({run["data"] for run in results["runs"]}))
-    with plotting(path, f"Data: {data}. {_hardware(results)}.") as axes:
+    with plotting(path, f"Data: {data}. {_hardware(results)}. {PEER_CAVEAT * bool(results['peers'])}") as axes:
         for label, milliseconds, accuracy, marker in points:
             axes.scatter(1000 / milliseconds, accuracy, 60, marker=marker, label=label.replace("$", r"\$"))
         axes.set(xlabel="frames a second, from a decoded frame to outlines", ylabel="mask AP")
