@@ -36,10 +36,10 @@ def test_turned_outlines_keep_their_area_and_distance_from_the_centre(random_poi
 
 
 def test_blur_shortens_an_outline_and_keeps_its_area():
-    jagged, settings = bent_bodies(20, points=512, noise=1), OutlineSettings(0, False, 256, False, 0, 0.03, 0.03)
+    jagged, settings = bent_bodies(20, points=512, noise=1), OutlineSettings(0, False, 512, False, 0, 0.03, 0.03)
     blurred = augment_outlines(jagged, np.array([768, 576]), settings, np.random.default_rng(0))
-    before, after = (shapely.length(shapely.linearrings(each)).mean() for each in (jagged[:, ::2], blurred))
-    assert area(blurred) == pytest.approx(area(jagged), rel=0.005) and after < 0.95 * before
+    before, after = (shapely.length(shapely.linearrings(each)).mean() for each in (jagged, blurred))
+    assert area(blurred) == pytest.approx(area(jagged), rel=1e-4) and after < 0.95 * before
 
 
 def test_a_large_frame_is_scaled_without_aliasing():
