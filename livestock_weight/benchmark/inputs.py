@@ -40,7 +40,6 @@ def untrained(architecture: str, input_size: int = 768, **arguments: Any) -> nn.
     model = build_model(architecture, **arguments).eval()
     if isinstance(model, CIEN):
         body = torch.from_numpy(bent_bodies(1, noise=1)[0]) * input_size / 768
-        model.offsets.get_parameter("2.weight").data.zero_()
         model.offsets.get_parameter("2.bias").data = (body - body.mean(0)).flatten() / 40
     return model
 

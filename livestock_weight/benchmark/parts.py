@@ -15,11 +15,10 @@ from livestock_weight.benchmark.timing import Result, Stopwatch
 from livestock_weight.data.images import read_image
 from livestock_weight.geometry.ordering import order_points
 from livestock_weight.inference.export import export_model
-from livestock_weight.inference.runtimes import OnOnnx, load_network
+from livestock_weight.inference.runtimes import OnOnnx, load_outliner
 from livestock_weight.losses import sinkhorn_divergence
 from livestock_weight.models import CIEN, LWEN
 from livestock_weight.models.layers.folding import fold_batch_norms
-from livestock_weight.tasks.decoding import Outliner
 from livestock_weight.tasks.networks import ContourNetwork, OnTorch
 from livestock_weight.tasks.segmentation import geomloss_divergence
 from livestock_weight.training.run import ONNX
@@ -43,8 +42,7 @@ def time_mask_rcnn(watch: Stopwatch, stand_ins: StandIns) -> list[Result]:
     frame = read_image(stand_ins.photo(640, 480))
     calls = {"mask_rcnn": lambda: reference([torch.from_numpy(frame).to(watch.device).permute(2, 0, 1) / 255])}
     for name in stand_ins.contour_models:
-        run = stand_ins.run(name)
-        outliner = Outliner(load_network(run, "torch", str(watch.device)), run.card.profile)
+        outliner = load_outliner(stand_ins.run(name), "torch", str(watch.device))
         calls[name] = functools.partial(outliner, [frame], 0)
     times = watch.race(**calls)
     slowest = times["mask_rcnn"]["median_ms"]

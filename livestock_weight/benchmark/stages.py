@@ -9,9 +9,9 @@ import numpy as np
 from livestock_weight.benchmark.inputs import ANIMALS, StandIns, bent_bodies
 from livestock_weight.benchmark.timing import Result, Stopwatch, Timing
 from livestock_weight.data.images import read_image
-from livestock_weight.inference.runtimes import load_network
+from livestock_weight.inference.runtimes import load_outliner, load_scale
 from livestock_weight.inference.weigher import FRAMES_A_GPU_CALL
-from livestock_weight.tasks.decoding import Outliner, Scale
+from livestock_weight.tasks.decoding import Outliner
 from livestock_weight.training.run import Run
 
 FRAME_SIZES = ((640, 480), (1280, 720), (1920, 1080), (2688, 1520))
@@ -26,14 +26,15 @@ def time_stages(watch: Stopwatch, stand_ins: StandIns) -> list[Result]:
         run = stand_ins.run(name)
         for runtime in RUNTIMES:
             row = {"model": name, "runtime": runtime, "animals": ANIMALS}
-            network = load_network(run, runtime, str(watch.device) if runtime == "torch" else "cpu")
+            device = str(watch.device) if runtime == "torch" else "cpu"
             if run.card.task == "regression":
-                scale, outlines = Scale(network, run.card.profile), list(bent_bodies(ANIMALS))
+                scale, outlines = load_scale(run, runtime, device), list(bent_bodies(ANIMALS))
                 sizes = np.full((ANIMALS, 2), run.card.profile["frame_size"])
                 rows.append(row | watch.race(weight=functools.partial(scale, outlines, sizes)))
                 continue
+            outliner = load_outliner(run, runtime, device)
             for width, height in FRAME_SIZES:
-                stages = _outline_stages(watch, Outliner(network, run.card.profile), stand_ins.photo(width, height))
+                stages = _outline_stages(watch, outliner, stand_ins.photo(width, height))
                 rows.append(row | {"frame": f"{width}x{height}"} | stages)
     return rows
 
@@ -58,7 +59,7 @@ def time_animals(watch: Stopwatch, stand_ins: StandIns) -> list[Result]:
     frame, rows = read_image(stand_ins.photo(1280, 720)), []
 
     def outline(run: Run, count: int) -> Callable[[], object]:
-        outliner = Outliner(load_network(run, device=str(watch.device)), run.card.profile)
+        outliner = load_outliner(run, device=str(watch.device))
         return functools.partial(outliner, [frame], 0 if count else 1.1)
 
     for name in stand_ins.contour_models:

@@ -13,9 +13,9 @@ from livestock_weight.data.images import read_frame
 from livestock_weight.data.records import Dataset
 from livestock_weight.errors import UserError
 from livestock_weight.inference.evaluation import outline_frames
-from livestock_weight.inference.runtimes import OnOnnx, load_network
+from livestock_weight.inference.runtimes import OnOnnx, load_outliner, load_scale
 from livestock_weight.reports.scores import choose_split
-from livestock_weight.tasks.decoding import MIN_SCORE, SCORING_MIN_SCORE, Outliner, Scale
+from livestock_weight.tasks.decoding import MIN_SCORE, SCORING_MIN_SCORE
 from livestock_weight.tasks.mask_scores import mask_ap
 from livestock_weight.training.run import Run
 
@@ -41,14 +41,14 @@ def time_trained(watch: Stopwatch, run: Run, dataset: Dataset, weight: Run | Non
     """Time is from a decoded frame to ordered outlines at the default threshold, as a user gets them."""
     split = choose_split(dataset)
     labelled = dataset.splits[split]
-    outliner = Outliner(load_network(run, device=str(watch.device)), run.card.profile)
+    outliner = load_outliner(run, device=str(watch.device))
     accuracy = mask_ap(labelled, list(outline_frames(outliner, labelled, SCORING_MIN_SCORE)))
     frames = [read_frame(frame) for frame in labelled[:: math.ceil(len(labelled) / TIMED_FRAMES)]]
     found = [[animal.contour for animal in outliner([frame], MIN_SCORE)[0]] for frame in frames]
     next_frame, next_outlines = itertools.cycle(frames), itertools.cycle(found)
     calls: dict[str, Callable[[], object]] = {"outlines": lambda: outliner([next(next_frame)], MIN_SCORE)}
     if weight:  # only timed, so the frames need not be from its camera
-        scale = Scale(load_network(weight, device=str(watch.device)), weight.card.profile)
+        scale = load_scale(weight, device=str(watch.device))
         calls["weight"] = lambda: scale(
             rings := next(next_outlines), np.full((len(rings), 2), scale.profile["frame_size"])
         )

@@ -32,19 +32,27 @@ def locate(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def open_dataset(
-    data: dict[str, Any], weighed: bool, split: str | None = "train", seen: dict[str, list[str]] | None = None
+    data: dict[str, Any], weighed: bool, split: str | None, seen: dict[str, list[str]] | None = None
 ) -> Dataset:
     """`split` is the one that is wanted: None for the one to score, or "all" for every frame as one.
 
     Data that has no split of its own is scored whole, if none of its images is among those that a run has `seen`.
     """
-    layout = "lisap" if data["format"] == "simulated" else data["format"]
-    root = data["root"] or _simulated_pen(data["pen"])
-    dataset = read_dataset(layout, root, data["weigh_sheet"], data["date_order"])
+    dataset = read_data(data)
     if split is None and seen and list(dataset.splits) == ["train"]:
         split = None if count_leaks(seen, dataset.splits["train"])["images_seen"] else "all"
     if split == "all" or (split != "train" and "train" not in dataset.splits):
         return unsplit(dataset, weighed, pool=split == "all")
+    return split_data(dataset, data, weighed)
+
+
+def read_data(data: dict[str, Any]) -> Dataset:
+    layout = "lisap" if data["format"] == "simulated" else data["format"]
+    root = data["root"] or _simulated_pen(data["pen"])
+    return read_dataset(layout, root, data["weigh_sheet"], data["date_order"])
+
+
+def split_data(dataset: Dataset, data: dict[str, Any], weighed: bool) -> Dataset:
     seed = data["split_seed"] or 0
     dataset = split_dataset(
         dataset, data["split_by"], weighed=weighed, seed=seed, fold=data["fold"], folds=data["folds"]

@@ -3,7 +3,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from livestock_weight.commands.datasets import locate, open_dataset
+from livestock_weight.commands.datasets import locate, read_data, split_data
+from livestock_weight.data.records import Dataset
 from livestock_weight.errors import UserError
 from livestock_weight.files import choose_folder, remove, write_json
 from livestock_weight.reports.scores import Scores, pool_folds, score_run
@@ -27,21 +28,26 @@ def run(config: dict[str, Any]) -> None:
     every_fold = bool(data["folds"]) and data["fold"] is None
     if resumable and every_fold == (folder / CARD).exists():
         raise UserError(f"{folder} was started with other data.folds.", "Repeat the first command with resume=true.")
+    whole = read_data(data)
     if every_fold:
         folds = [config | {"data": data | {"fold": fold}} for fold in range(data["folds"])]
         if config["overwrite"] and not resumable:
-            open_dataset(folds[0]["data"], weighed=config["task"]["kind"] == "regression")  # bad data loses no run
+            _split(folds[0], whole)  # bad data loses no run
             remove(folder, RUN_FILES + FOLD_FILES)
-        scores = pool_folds([_train(fold, folder / f"fold-{index}") for index, fold in enumerate(folds)], folder)
+        scores = pool_folds([_train(fold, whole, folder / f"fold-{index}") for index, fold in enumerate(folds)], folder)
         write_json(folder / METRICS, scores.metrics)
     else:
-        scores = _train(config, folder)
+        scores = _train(config, whole, folder)
     print_scores(scores.metrics)
     print(f"The run is in {folder}")
 
 
-def _train(config: dict[str, Any], folder: Path) -> Scores:
-    dataset = open_dataset(config["data"], weighed=config["task"]["kind"] == "regression")
+def _split(config: dict[str, Any], whole: Dataset) -> Dataset:
+    return split_data(whole, config["data"], weighed=config["task"]["kind"] == "regression")
+
+
+def _train(config: dict[str, Any], whole: Dataset, folder: Path) -> Scores:
+    dataset = _split(config, whole)
     from livestock_weight.inference.export import export_run
     from livestock_weight.training.session import train_run
 

@@ -10,7 +10,7 @@ import shapely
 from livestock_weight.data.images import read_frame
 from livestock_weight.data.network_input import halve_towards, input_shape
 from livestock_weight.data.records import Frame
-from livestock_weight.geometry.contours import resample
+from livestock_weight.geometry.contours import SHIFT, resample, to_fixed_point
 
 CACHE_BYTES = 2 << 30
 OUTLINE_POINTS = 128
@@ -107,7 +107,7 @@ class Cropper:
         if remaining is None:
             return view
         mask = np.zeros(view.image.shape[:2], np.uint8)
-        cv2.fillPoly(mask, [np.rint((outline - 0.5) * 16).astype(np.int32)], (255,), shift=4)
+        cv2.fillPoly(mask, [to_fixed_point(outline)], (255,), shift=SHIFT)
         cv2.copyTo(_warp(source.image, matrix, self.size), mask, view.image)
         return view._replace(outlines=np.concatenate([remaining, outline[None]]))
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+SHIFT = 4  # bits of a pixel in `to_fixed_point`
+
 
 def signed_area(rings: np.ndarray) -> np.ndarray:
     """Positive for rings that run clockwise on screen (y down)."""
@@ -38,6 +40,11 @@ def moments(rings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     centre = share @ both / 3
     second = sum((corner.mT * share) @ corner for corner in (here, ahead, both)) / 12
     return (origin + centre)[..., 0, :], second - centre.mT * centre
+
+
+def to_fixed_point(rings: np.ndarray) -> np.ndarray:
+    """For OpenCV's drawing with `shift=SHIFT`. It puts a pixel's centre on whole numbers, not its corner."""
+    return np.rint((rings - 0.5) * 2**SHIFT).astype(np.int32)
 
 
 def stack_rings(rings: Sequence[np.ndarray]) -> np.ndarray:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from livestock_weight.errors import UserError, unknown
-from livestock_weight.tasks.decoding import Network
+from livestock_weight.tasks.decoding import Network, Outliner, Scale
 from livestock_weight.training.run import ONNX, WEIGHTS, Run
 
 RUNTIMES = ("auto", "onnx", "torch")
@@ -60,6 +60,14 @@ def load_network(run: Run, runtime: str = "auto", device: str = "auto") -> Netwo
 
     keep_freed_memory()
     return OnTorch(NETWORKS[run.card.task](fold_batch_norms(run.load_model(str(choose_device(device))))))
+
+
+def load_outliner(run: Run, runtime: str = "auto", device: str = "auto") -> Outliner:
+    return Outliner(load_network(run, runtime, device), run.card.profile)
+
+
+def load_scale(run: Run, runtime: str = "auto", device: str = "auto") -> Scale:
+    return Scale(load_network(run, runtime, device), run.card.profile)
 
 
 def _wants_gpu(run: Run, device: str) -> bool:

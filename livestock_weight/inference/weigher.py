@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from livestock_weight.errors import UserError
-from livestock_weight.inference.runtimes import load_network
+from livestock_weight.inference.runtimes import load_outliner, load_scale
 from livestock_weight.tasks.decoding import MIN_SCORE, Animal, Outliner, Scale, check_aspect
 from livestock_weight.training.run import Run
 
@@ -33,10 +33,10 @@ class Weigher:
     ) -> "Weigher":
         """Opens run folders or exports, which it only reads. Without `weight`, every `weight_kg` is None."""
         contour_run, weight_run = Run.open(contour, "contour"), None if weight is None else Run.open(weight, "weight")
-        outliner = Outliner(load_network(contour_run, runtime, device), contour_run.card.profile)
+        outliner = load_outliner(contour_run, runtime, device)
         if weight_run is None:
             return cls(outliner, None, min_score, simulated=False)
-        scale = Scale(load_network(weight_run, runtime, device), weight_run.card.profile)
+        scale = load_scale(weight_run, runtime, device)
         return cls(outliner, scale, min_score, weight_run.card.simulated)
 
     @property

@@ -12,10 +12,10 @@ from livestock_weight.data.records import Dataset, Frame
 from livestock_weight.errors import unknown
 from livestock_weight.files import write_csv
 from livestock_weight.inference.evaluation import Weighings, outline_frames, weigh_frames
-from livestock_weight.inference.runtimes import load_network
+from livestock_weight.inference.runtimes import load_outliner, load_scale
 from livestock_weight.reports.pictures import plotting, save_picture
 from livestock_weight.reports.summary import caption
-from livestock_weight.tasks.decoding import MIN_SCORE, SCORING_MIN_SCORE, Outliner, Scale
+from livestock_weight.tasks.decoding import MIN_SCORE, SCORING_MIN_SCORE, Outliner
 from livestock_weight.tasks.drawing import draw_animals
 from livestock_weight.tasks.mask_scores import mask_ap
 from livestock_weight.tasks.weight_scores import animal_days, score_weights
@@ -63,14 +63,14 @@ def score_run(
         "leaks": count_leaks(card.seen, frames),
         "repairs": dict(dataset.repairs),
     }
-    network = load_network(run, runtime, device)
     if card.task == "segmentation":
-        return Scores(_score_outlines(Outliner(network, card.profile), frames, metrics, folder))
-    outliner = Outliner(load_network(contour, runtime, device), contour.card.profile) if contour else None
+        return Scores(_score_outlines(load_outliner(run, runtime, device), frames, metrics, folder))
+    scale = load_scale(run, runtime, device)
+    outliner = load_outliner(contour, runtime, device) if contour else None
     metrics["outlines"] = contour.card.name if contour else "labels"
     if contour:
         metrics["contour_leaks"] = count_leaks(contour.card.seen, frames)
-    return _score_weighings(weigh_frames(Scale(network, card.profile), frames, outliner), metrics, folder)
+    return _score_weighings(weigh_frames(scale, frames, outliner), metrics, folder)
 
 
 def pool_folds(folds: Sequence[Scores], folder: Path) -> Scores:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from livestock_weight.data.augment_crops import View
-from livestock_weight.geometry.contours import moments
+from livestock_weight.geometry.contours import SHIFT, moments, to_fixed_point
 from livestock_weight.models.layers.centres import STRIDE
 
 WHOLE = 0.85  # an animal with less of its outline in view is one that the crop cut, and is neither found nor floor
@@ -29,7 +29,7 @@ def centre_targets(view: View, shaped: bool, outlines_a_view: int | None, random
     shown = (near[..., 0] & near[..., 1]).mean(1)
     unknown = np.zeros((rows, columns), np.uint8)
     for ring in [*view.crowds, *view.outlines[shown < WHOLE]]:
-        cv2.fillPoly(unknown, [np.rint((ring / STRIDE - 0.5) * 16).astype(np.int32)], (1,), shift=4)
+        cv2.fillPoly(unknown, [to_fixed_point(ring / STRIDE)], (1,), shift=SHIFT)
     learned = shown >= (0.5 if shaped else WHOLE)
     outlines = clipped[learned]
     centres, covariances = (_shaped if shaped else _round)(outlines / STRIDE)
@@ -45,9 +45,9 @@ def centre_targets(view: View, shaped: bool, outlines_a_view: int | None, random
 def region_targets(view: View) -> np.ndarray:
     """uint8 (2, H / 2, W / 2): the bodies, and their boundaries."""
     maps = np.zeros((2, view.image.shape[0] // 2, view.image.shape[1] // 2), np.uint8)
-    for ring in np.rint((view.outlines[:, ::2] / 2 - 0.5) * 16).astype(np.int32):
-        cv2.fillPoly(maps[0], [ring], (255,), shift=4)
-        cv2.polylines(maps[1], [ring], True, (255,), 1, cv2.LINE_AA, shift=4)
+    for ring in to_fixed_point(view.outlines[:, ::2] / 2):
+        cv2.fillPoly(maps[0], [ring], (255,), shift=SHIFT)
+        cv2.polylines(maps[1], [ring], True, (255,), 1, cv2.LINE_AA, shift=SHIFT)
     return maps
 
 

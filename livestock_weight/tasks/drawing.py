@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from livestock_weight.geometry.contours import SHIFT, to_fixed_point
 from livestock_weight.tasks.decoding import Animal
 
 COLOURS = ((0, 255, 120), (255, 214, 0), (0, 200, 255), (255, 80, 200), (255, 120, 0), (150, 130, 255))
@@ -15,8 +16,8 @@ def draw_animals(frame: np.ndarray, animals: Sequence[Animal], note: str = "") -
     """A copy of the RGB frame. Each animal is tagged with its weight, or else its score."""
     picture, zoom = frame.copy(), max(max(frame.shape[:2]) / 900, 0.7)
     for number, animal in enumerate(animals):
-        ring = np.rint((animal.contour - 0.5) * 16).astype(np.int32)
-        cv2.polylines(picture, [ring], True, COLOURS[number % len(COLOURS)], round(2 * zoom), cv2.LINE_AA, shift=4)
+        ring = to_fixed_point(animal.contour)
+        cv2.polylines(picture, [ring], True, COLOURS[number % len(COLOURS)], round(2 * zoom), cv2.LINE_AA, shift=SHIFT)
     for number, animal in enumerate(animals):
         text = f"{animal.score:.2f}" if animal.weight_kg is None else f"{animal.weight_kg:.1f} kg"
         size = 0.4 if animal.weight_kg is None else 0.6
