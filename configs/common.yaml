@@ -9,8 +9,6 @@ overwrite: false # replace earlier results in output_dir
 hydra:
   run:
     dir: .
-  sweep:
-    dir: outputs/sweeps/${now:%Y%m%d-%H%M%S}
   output_subdir: null
   help:
     template: |

@@ -9,6 +9,7 @@ defaults:
 budget: laptop # smoke, laptop or paper
 seed: 0
 device: auto # cpu, cuda or cuda:N
+export: true # to ONNX, after training
 resume: false # go on with the run in output_dir
 
 train:
@@ -28,7 +29,9 @@ train:
   clip_norm: null
   loss_weights: {}
   pretrained: false # start the backbone from ImageNet weights
+  pretrained_from: null # or from those of a shallower relative, by timm's name
   frozen: [] # backbone layers that then keep those weights; early ones are costly to train and need it least
+  frozen_statistics: false # the backbone's batch norms then keep ImageNet's statistics, as small batches need
   precision: auto # bf16 where the hardware has it, otherwise fp32
   validations: 4 # evenly spaced; the best one's weights are kept
   workers: null # none on a CPU, up to 8 on a GPU

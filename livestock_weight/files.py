@@ -3,13 +3,16 @@
 import csv
 import itertools
 import json
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from livestock_weight.errors import UserError
+
+LOCK, SCRATCH = ".lock", ".partial-"
 
 
 def choose_folder(wanted: str | Path | None, default: Path, overwrite: bool = False) -> Path:
@@ -20,7 +23,7 @@ def choose_folder(wanted: str | Path | None, default: Path, overwrite: bool = Fa
     folder = Path(wanted).expanduser()
     if folder.is_file():
         raise UserError(f"output_dir={folder} is a file.", "Name a folder.")
-    if not overwrite and folder.exists() and any(folder.iterdir()):
+    if not overwrite and any(not path.name.startswith((LOCK, SCRATCH)) for path in folder.glob("*")):
         raise UserError(
             f"output_dir={folder} already holds files.", "Name a new folder, or add overwrite=true to replace results."
         )
@@ -28,10 +31,32 @@ def choose_folder(wanted: str | Path | None, default: Path, overwrite: bool = Fa
 
 
 @contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Keeps other processes out of the folder. The system frees the lock if this one is killed."""
+    from filelock import FileLock, Timeout
+
+    made = [path for path in (folder, *folder.parents) if not path.exists()]
+    try:
+        lock = FileLock(folder / LOCK).acquire(blocking=False)
+    except Timeout:
+        raise UserError(f"Another process is writing to {folder}.", "Let it end, or name another folder.") from None
+    try:
+        with lock:
+            for scratch in folder.rglob(f"{SCRATCH}*"):  # what a killed process was writing
+                shutil.rmtree(scratch)
+            yield
+    finally:
+        with suppress(OSError):
+            (folder / LOCK).unlink(missing_ok=True)
+            for path in made:
+                path.rmdir()
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch name that becomes `path` when the block succeeds, so that no reader sees half a file or folder."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:
+    with TemporaryDirectory(prefix=SCRATCH, dir=path.parent) as scratch:
         yield Path(scratch) / path.name
         (Path(scratch) / path.name).replace(path)
 
@@ -43,9 +68,13 @@ def remove(folder: Path, patterns: Iterable[str]) -> None:
             path.unlink()
 
 
-def write_json(path: Path, content: Any, indent: int | None = 2) -> None:
+def write_text(path: Path, text: str) -> None:
     with replacing(path) as partial:
-        partial.write_text(json.dumps(content, indent=indent, allow_nan=False) + "\n", encoding="utf-8")
+        partial.write_text(text, encoding="utf-8")
+
+
+def write_json(path: Path, content: Any, indent: int | None = 2) -> None:
+    write_text(path, json.dumps(content, indent=indent, allow_nan=False) + "\n")
 
 
 def read_json(path: Path) -> Any:

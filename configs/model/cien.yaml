@@ -4,13 +4,16 @@ model:
   architecture: cien
   neck:
     deformable: false
+  refinement: attention # or global, circular or none
+  positions: true # the contour positional embedding
+  max_animals: 100 # an image
   training_stride: 4 # learn from every fourth point, so that a step can hold more animals
 
 task:
   kind: segmentation
   input_size: 480 # the long side; less where animals would not fit a crop
   heat_map: round
-  contour_loss: sinkhorn # or geomloss, the reference
+  contour_loss: sinkhorn # or kuhn_munkres; geomloss is sinkhorn's reference
   outlines_a_view: 4
   validation_frames: 48
   augment: {crop: 128, scale: [0.7, 1.25], rotate: 0.7, colour: 0.3, paste: 0.0}
@@ -27,6 +30,9 @@ train:
   loss_weights: {heat: 1.0, initial: 0.5, coarse: 0.5, fine: 1.0}
 
 budgets:
+  smoke:
+    model: {max_animals: 3}
+    train: {batch_size: 2}
   paper:
     model: {training_stride: 1}
     task:

@@ -8,6 +8,7 @@ model:
   width: 64
   points: [32, 64]
   probes: [5.0, 2.5]
+  max_animals: 100 # an image
 
 task:
   kind: segmentation

@@ -7,7 +7,7 @@ model:
 
 task:
   kind: regression
-  closed_form: true
+  closed_form: 12000 # examples from which the law starts; 0 for none
   augment: {rotation: 0.0, flip: false, points: 128, random_points: false, noise: 2.0}
 
 train:

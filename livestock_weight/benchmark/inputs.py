@@ -16,6 +16,8 @@ from livestock_weight.inference.export import export_run
 from livestock_weight.models import CIEN, build_model
 from livestock_weight.reports.pictures import save_picture
 from livestock_weight.simulate.pen import write_pen
+from livestock_weight.tasks.regression import input_profile
+from livestock_weight.tasks.segmentation import outline_profile
 from livestock_weight.training.checkpoints import save_tensors
 from livestock_weight.training.run import WEIGHTS, Card, Run
 
@@ -75,10 +77,10 @@ class StandIns:
             if name in self.contour_models:
                 arguments["max_animals"] = animals
                 model = untrained(**arguments, input_size=task["input_size"])
-                ordered = task["contour_loss"] == "ordered"
-                profile = {"input_size": task["input_size"], "size_multiple": model.size_multiple, "ordered": ordered}
+                profile = outline_profile(model, task["input_size"], task.get("contour_loss", "ordered"))
             else:
-                model, profile = untrained(**arguments), {"frame_size": [768, 576]}
+                model = untrained(**arguments)
+                profile = input_profile((768, 576), task.get("input", "outline"), task.get("input_size"))
             save_tensors(folder / WEIGHTS, model.state_dict())
             export_run(Run(folder, Card(name, task["kind"], arguments, profile, {}, "untrained", True, {})), folder)
         return Run.open(folder)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from livestock_weight.models import LWEN
-from livestock_weight.models.layers.outlines import box_coordinates, resample_evenly
+from livestock_weight.models.layers.outlines import frame_and_box_coordinates, resample_evenly
 from livestock_weight.models.layers.sampling import SparseHead, as_rows
 
 
@@ -49,5 +49,5 @@ class PlainLWEN(nn.Module):
 
     def forward(self, contours: Tensor, image_size: Tensor, resample: bool = True) -> Tensor:
         points = resample_evenly(contours, self.model.points) if resample else contours
-        tokens = self.model.embed(torch.cat([points / image_size[:, None], box_coordinates(points)], 2))
+        tokens = self.model.embed(frame_and_box_coordinates(points, image_size))
         return self.model.to_kilograms(self.model.head(self.layer(tokens).mean(1))[:, 0])

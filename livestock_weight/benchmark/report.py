@@ -48,7 +48,7 @@ def plot_accuracy_and_speed(results: dict[str, Any], path: Path) -> None:
     data = "; ".join(sorted({run["data"] for run in results["runs"]}))
     with plotting(path, f"Data: {data}. {_hardware(results)}. {PEER_CAVEAT * bool(results['peers'])}") as axes:
         for label, milliseconds, accuracy, marker in points:
-            axes.scatter(1000 / milliseconds, accuracy, 60, marker=marker, label=label.replace("$", r"\$"))
+            axes.scatter(1000 / milliseconds, accuracy, 60, marker=marker, label=label)
         axes.set(xlabel="frames a second, from a decoded frame to outlines", ylabel="mask AP")
         axes.set_xlim(left=0)
         axes.legend(fontsize=8)

@@ -30,7 +30,8 @@ def time_stages(watch: Stopwatch, stand_ins: StandIns) -> list[Result]:
             if run.card.task == "regression":
                 scale, outlines = load_scale(run, runtime, device), list(bent_bodies(ANIMALS))
                 sizes = np.full((ANIMALS, 2), run.card.profile["frame_size"])
-                rows.append(row | watch.race(weight=functools.partial(scale, outlines, sizes)))
+                photos = [read_image(stand_ins.photo(768, 576))] * ANIMALS
+                rows.append(row | watch.race(weight=functools.partial(scale, outlines, sizes, photos)))
                 continue
             outliner = load_outliner(run, runtime, device)
             for width, height in FRAME_SIZES:

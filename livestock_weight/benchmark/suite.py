@@ -2,7 +2,6 @@
 
 import importlib.metadata
 import platform
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,7 +19,7 @@ from livestock_weight.benchmark.timing import Result, Stopwatch
 from livestock_weight.benchmark.trained import time_trained
 from livestock_weight.data.records import Dataset
 from livestock_weight.errors import unknown
-from livestock_weight.inference.runtimes import usable_cores
+from livestock_weight.machine import processor_name, usable_cores
 from livestock_weight.training.devices import choose_device, has_bfloat16, keep_freed_memory
 from livestock_weight.training.run import Run
 
@@ -59,10 +58,8 @@ def run_benchmark(
 
 
 def describe_machine(device: torch.device) -> dict[str, Any]:
-    details = Path("/proc/cpuinfo")
-    name = re.search(r"model name\s*: (.*)", details.read_text()) if details.exists() else None
     return {
-        "cpu": name[1] if name else platform.processor(),
+        "cpu": processor_name(),
         "instructions": torch.backends.cpu.get_cpu_capability(),
         "bfloat16": has_bfloat16(device),
         "cores": usable_cores(),

@@ -15,6 +15,7 @@ from livestock_weight.errors import UserError
 from livestock_weight.inference.evaluation import outline_frames
 from livestock_weight.inference.runtimes import OnOnnx, load_outliner, load_scale
 from livestock_weight.reports.scores import choose_split
+from livestock_weight.reports.summary import name_data
 from livestock_weight.tasks.decoding import MIN_SCORE, SCORING_MIN_SCORE
 from livestock_weight.tasks.mask_scores import mask_ap
 from livestock_weight.training.run import Run
@@ -50,14 +51,14 @@ def time_trained(watch: Stopwatch, run: Run, dataset: Dataset, weight: Run | Non
     if weight:  # only timed, so the frames need not be from its camera
         scale = load_scale(weight, device=str(watch.device))
         calls["weight"] = lambda: scale(
-            rings := next(next_outlines), np.full((len(rings), 2), scale.profile["frame_size"])
+            rings := next(next_outlines), np.full((len(rings), 2), scale.profile["frame_size"]), frames[:1] * len(rings)
         )
-    times, root = watch.race(len(frames), **calls), Path(run.card.data["root"] or "pen")
+    times = watch.race(len(frames), **calls)
     return {
         "run": run.folder.resolve().name,
         "model": run.card.name,
         "budget": run.card.budget,
-        "data": f"{'simulated' if dataset.simulated else 'real'} '{root.name}', {split}",
+        "data": f"{name_data(run.card.data['root'], dataset.simulated)}, {split}",
         "runtime": "onnx" if isinstance(outliner.network, OnOnnx) else "torch",
         "animals_a_frame": float(np.mean([len(rings) for rings in found])),
         "mask_ap": accuracy["mask_ap"],

@@ -1,9 +1,9 @@
 from pathlib import Path
 from typing import Any
 
-from livestock_weight.commands.config import default_recipe
-from livestock_weight.commands.datasets import open_dataset
+from livestock_weight.commands.config import as_list, recipe_for
 from livestock_weight.errors import UserError
+from livestock_weight.experiments.datasets import open_dataset
 from livestock_weight.files import choose_folder, write_json
 from livestock_weight.training.run import Run
 
@@ -11,17 +11,17 @@ from livestock_weight.training.run import Run
 def run(config: dict[str, Any]) -> None:
     if not config["seconds"] > 0:
         raise UserError(f"seconds={config['seconds']} is out of range.", "Give a number above 0.")
-    contours = [Run.open(path, "contour") for path in _listed(config["contour"])]
+    contours = [Run.open(path, "contour") for path in as_list(config["contour"])]
     weight = None if config["weight"] is None else Run.open(str(config["weight"]), "weight")
     if not contours and (weight or config["peer"]):
         raise UserError("weight= and peer= need contour=...", "Name the trained run to set them beside.")
-    recipes = {name: default_recipe(name) for name in config["models"]}
+    recipes = {name: recipe_for([f"model={name}"]) for name in config["models"]}
     folder = choose_folder(config["output_dir"], Path("outputs/benchmark"), config["overwrite"])
     from livestock_weight.benchmark.report import plot_accuracy_and_speed, print_benchmark
     from livestock_weight.benchmark.suite import run_benchmark
     from livestock_weight.benchmark.trained import read_peer
 
-    peers = [read_peer(Path(path).expanduser()) for path in _listed(config["peer"])]
+    peers = [read_peer(Path(path).expanduser()) for path in as_list(config["peer"])]
     runs = [(contour, open_dataset(contour.card.data, weighed=False, split=None)) for contour in contours]
     results = run_benchmark(config["sections"], recipes, runs, weight, peers, config["seconds"], config["device"])
     write_json(folder / "benchmark.json", results)
@@ -29,7 +29,3 @@ def run(config: dict[str, Any]) -> None:
         plot_accuracy_and_speed(results, folder / "accuracy-speed.png")
     print_benchmark(results)
     print(f"The results are in {folder}")
-
-
-def _listed(paths: Any) -> list[str]:
-    return [] if paths is None else [str(path) for path in (paths if isinstance(paths, list) else [paths])]

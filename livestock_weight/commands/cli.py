@@ -3,6 +3,8 @@
 import importlib
 import os
 import sys
+from pathlib import Path
+from typing import Any
 
 from livestock_weight.errors import UserError, unknown
 
@@ -10,6 +12,7 @@ VERBS = {
     "train": "train a model and score it: model=cien_fast data=coco data.root=FOLDER",
     "evaluate": "score a run: run=RUN [contour=RUN] [data=coco data.root=FOLDER]",
     "predict": "outline and weigh the animals in images: contour=RUN [weight=RUN] source=IMAGE_OR_FOLDER",
+    "reproduce": "train, score and write a paper's table and figures: table=cien_lwen/3 [data=lisap data.root=FOLDER]",
     "simulate": "write a simulated pen: output_dir=FOLDER",
     "export": "write a run as ONNX, for computers without torch: run=RUN",
     "benchmark": "time the models beside their references: [contour=RUN] [peer=JSON]",
@@ -53,26 +56,60 @@ def run(verb: str, arguments: list[str]) -> None:
             raise UserError(f"{argument} is not an option.", f"Write each setting as key=value: {key}=...")
     import hydra
     from hydra.errors import HydraException
-    from omegaconf import DictConfig
     from omegaconf.errors import OmegaConfBaseException
 
     from livestock_weight.commands import config
 
-    mistakes: list[Exception] = []
+    mistakes: list[Exception | None] = []
 
     @hydra.main(str(config.FOLDER), verb, version_base="1.3")
-    def program(composed: DictConfig) -> None:
-        try:
-            checked = config.checked(composed)
-            importlib.import_module(f"livestock_weight.commands.{verb}").run(checked)
-        except (UserError, OSError, HydraException, OmegaConfBaseException) as error:
-            mistakes.append(error)  # Hydra would add a preamble of its own; a sweep goes on to its next run
+    def program(composed: Any) -> None:
+        mistakes.append(_job(verb, composed))
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that Hydra raises errors, and does not print them its own way
-    sys.argv[1:] = [config.quote_path(argument, verb) for argument in arguments]
+    quoted, sweep = [config.quote_path(argument, verb) for argument in arguments], None
+    if {"-m", "--multirun", "hydra.mode=MULTIRUN"} & set(arguments):
+        from livestock_weight.commands import sweeps
+
+        sweep = sweeps.new_folder(verb).absolute()
+        quoted = [each for each in quoted if each not in ("-m", "--multirun")]
+        quoted = ["-m", *quoted, f"hydra.sweep.dir={config.quoted(str(sweep))}"]
+    own, sys.argv[1:] = sys.argv[1:], quoted
     try:
         program()
-        if mistakes:
+        if sweep:
+            sweeps.conclude(sweep)
+        elif mistakes and mistakes[0]:
             raise mistakes[0]
     except (HydraException, OmegaConfBaseException) as error:
         raise config.explain(error, verb, arguments) from None
+    finally:
+        sys.argv[1:] = own
+
+
+def _job(verb: str, composed: Any) -> Exception | None:
+    """One run. A mistake is returned, because Hydra would add a preamble to it, and a sweep has to go on."""
+    from hydra.core.hydra_config import HydraConfig
+    from hydra.errors import HydraException
+    from hydra.types import RunMode
+    from omegaconf.errors import OmegaConfBaseException
+
+    from livestock_weight.commands import config
+
+    job, overrides = HydraConfig.get(), config.given_overrides()
+    sweeping, metrics = job.mode == RunMode.MULTIRUN, None
+    mistake: Exception | None = None
+    try:
+        checked = config.checked(composed, verb, overrides)
+        if sweeping:
+            checked["output_dir"] = str(Path(checked["output_dir"] or job.sweep.dir) / str(job.job.num))
+        metrics = importlib.import_module(f"livestock_weight.commands.{verb}").run(checked)
+    except (HydraException, OmegaConfBaseException) as error:
+        mistake = config.explain(error, verb, overrides)
+    except (UserError, OSError) as error:
+        mistake = error
+    if sweeping:
+        from livestock_weight.commands import sweeps
+
+        sweeps.record(Path(job.sweep.dir), job.job.num, overrides, metrics, " ".join(str(mistake or "").split()))
+    return mistake

@@ -1,23 +1,36 @@
 """From Hydra's composed config to a checked plain dict, and from its errors to short messages."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, cast
 
 import hydra
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.errors import MissingConfigException, OverrideParseException
-from hydra.types import RunMode
+from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import MissingMandatoryValue
+from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from livestock_weight.errors import UserError, unknown
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 FOLDER = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"  # wheel or checkout
 GROUPS = ("model", "data")
-PATH_KEYS = ("output_dir", "run", "contour", "weight", "source", "peer", "data.root", "data.weigh_sheet")
+PATH_KEYS = (
+    "output_dir",
+    "run",
+    "contour",
+    "weight",
+    "source",
+    "peer",
+    "data.root",
+    "data.weigh_sheet",
+    "runs_dir",
+    "table",
+)
+RECIPE_KEYS = ("model", "task", "data", "budget", "seed", "train")
 LENGTH_KEYS = ("train.epochs", "train.steps", "train.max_minutes")
 # Keys that may be null, and so have no default to take a type from.
 NULLABLE = {
@@ -35,33 +48,56 @@ def quote_path(argument: str, verb: str) -> str:
     key, _, value = argument.partition("=")
     if key not in PATH_KEYS or value in ("", "null") or value[0] in "'\"":
         return argument
-    if verb == "benchmark" and value[0] + value[-1] == "[]":  # a list of paths
+    if verb in ("benchmark", "reproduce") and value[0] + value[-1] == "[]":  # a list of paths
         return argument
-    escaped = re.sub(r"(\\*)('|$)", lambda match: 2 * match[1] + (match[2] and "\\'"), value)
-    return f"{key}='{escaped}'"
+    return f"{key}={quoted(value)}"
 
 
-def checked(composed: DictConfig) -> dict[str, Any]:
+def quoted(text: str) -> str:
+    return "'" + re.sub(r"(\\*)('|$)", lambda match: 2 * match[1] + (match[2] and "\\'"), text) + "'"
+
+
+def given_overrides() -> list[str]:
+    """Those of the command line, as this run of a sweep has them."""
+    return list(HydraConfig.get().overrides.task)
+
+
+def checked(composed: DictConfig, verb: str, arguments: Sequence[str]) -> dict[str, Any]:
     """Applies the budget under the user's own overrides, whose types it checks."""
-    job = HydraConfig.get()
-    overrides = {override.partition("=")[0].lstrip("+"): override for override in job.overrides.task}
+    overrides = {override.partition("=")[0].lstrip("+"): override for override in arguments}
     groups = [overrides.pop(group) for group in GROUPS if group in overrides]
     given = {key: OmegaConf.select(composed, key) for key in overrides if not key.startswith("~")}
     if given:
-        defaults = hydra.compose(job.job.config_name, groups)
+        defaults = _compose(verb, groups)
         for key, value in given.items():
             _check_type(key, value, OmegaConf.select(defaults, key))
     if "budgets" in composed:
         composed = _with_budget(composed, given)
-    config = cast(dict[str, Any], OmegaConf.to_container(composed, resolve=True, throw_on_missing=True))
-    if job.mode == RunMode.MULTIRUN and config["output_dir"] is not None:
-        config["output_dir"] = str(Path(config["output_dir"]) / str(job.job.num))
-    return config
+    return cast(dict[str, Any], OmegaConf.to_container(composed, resolve=True, throw_on_missing=True))
 
 
-def default_recipe(model: str) -> dict[str, Any]:
-    """The config of `train model=...`, for a verb that is already running."""
-    return cast(dict[str, Any], OmegaConf.to_container(hydra.compose("train", [f"model={model}"])))
+def recipe_for(overrides: Sequence[str]) -> dict[str, Any]:
+    """What `train` would make of these overrides, of which the last for each key counts."""
+    kept = list({override.partition("=")[0]: override for override in overrides}.values())
+    try:
+        config = checked(_compose("train", kept), "train", kept)
+    except (HydraException, OmegaConfBaseException) as error:
+        raise explain(error, "train", list(overrides)) from None
+    return {key: config[key] for key in RECIPE_KEYS}
+
+
+def as_list(value: Any) -> list[str]:
+    return [] if value is None else [str(each) for each in (value if isinstance(value, list) else [value])]
+
+
+def _compose(verb: str, overrides: Sequence[str]) -> DictConfig:
+    """Outside a verb, as in a job that Slurm starts, Hydra first has to be told where the configs are."""
+    with (
+        nullcontext()
+        if GlobalHydra().is_initialized()
+        else hydra.initialize_config_dir(str(FOLDER), version_base="1.3")
+    ):
+        return hydra.compose(verb, list(overrides))
 
 
 def _with_budget(composed: DictConfig, given: dict[str, Any]) -> DictConfig:
@@ -69,7 +105,7 @@ def _with_budget(composed: DictConfig, given: dict[str, Any]) -> DictConfig:
     budgets = composed.pop("budgets")
     if composed.budget not in budgets:
         raise unknown("budget", composed.budget, budgets)
-    changes = dict(_leaves(OmegaConf.to_container(budgets[composed.budget])))
+    changes = dict(leaves(OmegaConf.to_container(budgets[composed.budget])))
     if "pen" not in composed.data:
         changes = {key: value for key, value in changes.items() if not key.startswith("data.pen.")}
     for layer in (changes, given):
@@ -89,7 +125,7 @@ def _check_type(key: str, value: Any, default: Any) -> None:
         return
     if actual is not kind and (actual, kind) != (int, float):
         raise UserError(f"{key}={value} is not valid.", f"Give {KINDS[kind]}.")
-    if kind in (int, float) and value < 0 and key != "pen.camera_tilt_deg":
+    if kind in (int, float) and value < 0 and not key.endswith("camera_tilt_deg"):
         raise UserError(f"{key}={value} is negative.", "Give 0 or more.")
 
 
@@ -104,16 +140,15 @@ def explain(error: Exception, verb: str, arguments: list[str]) -> UserError:
         return unknown(group, name, error.options)
     if match := re.match(r"Could not override '([^']+)'", str(error)):
         groups = [argument for argument in arguments if argument.partition("=")[0] in GROUPS and "," not in argument]
-        with hydra.initialize_config_dir(str(FOLDER), version_base="1.3"):
-            defaults = hydra.compose(verb, [group for group in groups if not group.startswith(f"{match[1]}=")])
-        keys = [key for key, _ in _leaves(OmegaConf.to_container(defaults)) if not key.startswith("budgets.")]
+        defaults = _compose(verb, [group for group in groups if not group.startswith(f"{match[1]}=")])
+        keys = [key for key, _ in leaves(OmegaConf.to_container(defaults)) if not key.startswith("budgets.")]
         return unknown("key", match[1], keys + [group for group in GROUPS if group in defaults], help_line)
     return UserError(str(error).splitlines()[0], help_line)
 
 
-def _leaves(tree: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+def leaves(tree: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in tree.items():
         if isinstance(value, dict):
-            yield from _leaves(value, f"{prefix}{key}.")
+            yield from leaves(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value

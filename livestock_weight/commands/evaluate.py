@@ -1,22 +1,24 @@
 from pathlib import Path
 from typing import Any
 
-from livestock_weight.commands.datasets import locate, open_dataset
-from livestock_weight.files import choose_folder, remove, write_json
+from livestock_weight.experiments.datasets import locate, open_dataset
+from livestock_weight.files import choose_folder, write_json
 from livestock_weight.reports.scores import score_run
 from livestock_weight.reports.summary import print_scores
-from livestock_weight.training.run import METRICS, SCORE_FILES, Run, check_not_a_run
+from livestock_weight.training.run import METRICS, Run, check_not_a_run
 
 
 def run(config: dict[str, Any]) -> None:
     contour = config["contour"] and Run.open(config["contour"], "contour")
     trained = Run.open(config["run"], "weight" if contour else None)
+    if config["view"] != "original":
+        Run.open(config["run"], "weight")
     folder = choose_folder(config["output_dir"], Path("outputs/evaluate"), config["overwrite"])
     check_not_a_run(folder)
     data = locate(config["data"] if config["data"]["format"] else _as_trained(trained.card.data, config["data"]))
     dataset = open_dataset(data, trained.card.task == "regression", config["split"], trained.card.seen)
-    remove(folder, SCORE_FILES)
-    scores = score_run(trained, dataset, data, config["split"], folder, contour, config["runtime"], config["device"])
+    options = {key: config[key] for key in ("runtime", "device", "view")}
+    scores = score_run(trained, dataset, data, config["split"], folder, contour, **options)
     write_json(folder / METRICS, scores.metrics)
     print_scores(scores.metrics)
     print(f"The scores and figures are in {folder}")

@@ -1,8 +1,8 @@
 from pathlib import Path
 from typing import Any
 
-from livestock_weight.commands.datasets import simulate_pen
 from livestock_weight.errors import UserError
+from livestock_weight.experiments.datasets import simulate_pen
 from livestock_weight.files import choose_folder
 
 

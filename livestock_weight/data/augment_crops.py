@@ -1,5 +1,6 @@
 """Random views of labelled frames, for training contour networks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,9 +11,10 @@ import shapely
 from livestock_weight.data.images import read_frame
 from livestock_weight.data.network_input import halve_towards, input_shape
 from livestock_weight.data.records import Frame
+from livestock_weight.data.silhouettes import move, warp
 from livestock_weight.geometry.contours import SHIFT, resample, to_fixed_point
 
-CACHE_BYTES = 2 << 30
+CACHE_BYTES = 2 << 30  # of pixels, in each process that makes batches; a set that needs more is not kept at all
 OUTLINE_POINTS = 128
 
 
@@ -32,18 +34,17 @@ class View(NamedTuple):
 
 
 class Cropper:
-    def __init__(self, frames: list[Frame], long_side: int, multiple: int, settings: CropSettings) -> None:
+    def __init__(self, frames: Sequence[Frame], long_side: int, multiple: int, settings: CropSettings) -> None:
         self.frames, self.long_side, self.settings = frames, long_side, settings
         whole = input_shape(frames[0].width, frames[0].height, long_side, multiple)
         self.size = np.array(whole if settings.crop is None else (settings.crop, settings.crop))
         self._cache: dict[int, View] = {}
-        self._cached_bytes = 0
 
     def view(self, index: int, random: np.random.Generator) -> View:
         source = self._load(index)
         matrix = self._place(source, random)
-        outlines, crowds = _move(source.outlines, matrix), [_move(ring, matrix) for ring in source.crowds]
-        view = View(_warp(source.image, matrix, self.size), outlines[self._shows(outlines)], crowds)
+        outlines, crowds = move(source.outlines, matrix), [move(ring, matrix) for ring in source.crowds]
+        view = View(warp(source.image, matrix, self.size), outlines[self._shows(outlines)], crowds)
         for _ in range(random.poisson(self.settings.paste)):
             view = self._paste(view, random)
         return view._replace(image=_recolour(view.image, self.settings.colour, random))
@@ -62,9 +63,8 @@ class Cropper:
         # An animal's lesser parts are not floor either.
         crowds = [part * scale for label in frame.labels for part in label.parts[0 if label.crowd else 1 :]]
         source = View(image, np.array(outlines, np.float32).reshape(-1, OUTLINE_POINTS, 2), crowds)
-        if self._cached_bytes < CACHE_BYTES:
+        if image.nbytes * len(self.frames) <= CACHE_BYTES:
             self._cache[index] = source
-            self._cached_bytes += image.nbytes
         return source
 
     def _linear(self, source: View, angle: float, random: np.random.Generator) -> np.ndarray:
@@ -102,13 +102,13 @@ class Cropper:
         outward = touch - neighbour.mean(0)
         turned = animal @ linear.T
         matrix = np.column_stack([linear, touch - 0.1 * outward - turned[(turned @ outward).argmin()]])
-        outline = _move(animal, matrix)
+        outline = move(animal, matrix)
         remaining = _cut_out(view.outlines, outline) if self._shows(outline) else None
         if remaining is None:
             return view
         mask = np.zeros(view.image.shape[:2], np.uint8)
         cv2.fillPoly(mask, [to_fixed_point(outline)], (255,), shift=SHIFT)
-        cv2.copyTo(_warp(source.image, matrix, self.size), mask, view.image)
+        cv2.copyTo(warp(source.image, matrix, self.size), mask, view.image)
         return view._replace(outlines=np.concatenate([remaining, outline[None]]))
 
 
@@ -125,18 +125,6 @@ def _cut_out(outlines: np.ndarray, cover: np.ndarray) -> np.ndarray | None:
             return None
         remaining[index] = resample(shapely.get_coordinates(left.exterior)[:-1], OUTLINE_POINTS)
     return remaining
-
-
-def _move(rings: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    moved = (rings @ matrix[:, :2].T + matrix[:, 2]).astype(np.float32)
-    mirrored = matrix[0, 0] * matrix[1, 1] < matrix[0, 1] * matrix[1, 0]
-    return moved[..., ::-1, :] if mirrored else moved
-
-
-def _warp(image: np.ndarray, matrix: np.ndarray, size: np.ndarray) -> np.ndarray:
-    # OpenCV puts a pixel's centre on whole numbers, where labels put its corner.
-    shifted = np.column_stack([matrix[:, :2], matrix[:, 2] + matrix[:, :2].sum(1) / 2 - 0.5])
-    return cv2.warpAffine(image, shifted, size.tolist())
 
 
 def _recolour(image: np.ndarray, strength: float, random: np.random.Generator) -> np.ndarray:

@@ -1,9 +1,13 @@
 """What a scored split has in common with a run's training data."""
 
 import hashlib
+import os
+from collections.abc import Iterable
 
 from livestock_weight.data.groups import name_of
-from livestock_weight.data.records import Frame
+from livestock_weight.data.records import Dataset, Frame
+
+TAIL_BYTES = 4096  # a PNG ends with a checksum of its pixels; reading every image whole would take minutes
 
 
 def seen_in(frames: list[Frame]) -> dict[str, list[str]]:
@@ -22,6 +26,27 @@ def count_leaks(seen: dict[str, list[str]], frames: list[Frame]) -> dict[str, in
         counts[kind] = len(names)
         counts[f"{kind}_seen"] = len(set(names).intersection(seen.get(kind, ())))
     return counts
+
+
+def unseen_images(seen: dict[str, list[str]], frames: list[Frame]) -> list[Frame]:
+    known = set(seen.get("images", ()))
+    return [frame for frame in frames if _image_key(frame) not in known]
+
+
+def fingerprint(dataset: Dataset, splits: Iterable[str]) -> str:
+    """Changes with any label of these splits, and with any image's name, size or last bytes."""
+    digest = hashlib.sha256()
+    for split in splits:
+        for frame in dataset.splits[split]:
+            with frame.path.open("rb") as file:
+                size = file.seek(0, os.SEEK_END)
+                file.seek(max(size - TAIL_BYTES, 0))
+                digest.update(file.read())
+            facts = [(label.weight_kg, label.animal_id, label.date, label.crowd) for label in frame.labels]
+            digest.update(repr((split, frame.file_name, size, facts)).encode())
+            for part in (part for label in frame.labels for part in label.parts):
+                digest.update(part.tobytes())
+    return digest.hexdigest()
 
 
 def _image_key(frame: Frame) -> str:

@@ -1,5 +1,7 @@
 """Frames scaled to a network's input, the same way in training and in use."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -19,5 +21,8 @@ def input_shape(width: int, height: int, long_side: int, multiple: int) -> tuple
 
 
 def to_input(image: np.ndarray, long_side: int, multiple: int) -> np.ndarray:
-    size = input_shape(image.shape[1], image.shape[0], long_side, multiple)
-    return cv2.resize(halve_towards(image, long_side), size, interpolation=cv2.INTER_LINEAR)
+    return to_shape(image, input_shape(image.shape[1], image.shape[0], long_side, multiple))
+
+
+def to_shape(image: np.ndarray, size: Sequence[int]) -> np.ndarray:
+    return cv2.resize(halve_towards(image, max(size)), size, interpolation=cv2.INTER_LINEAR)

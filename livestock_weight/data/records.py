@@ -43,3 +43,4 @@ class Dataset:
     repairs: Counter[str] = field(default_factory=Counter)  # everything mended or dropped, by a plain description
     simulated: bool = False
     split_by: str = "user"  # who or what made the split: "user", "paper", "animal", "day" or "image"
+    has_photos: bool = True  # false where the images are only masks

@@ -25,7 +25,7 @@ def split_dataset(
 
     if by == "auto":
         leaky_paper = dataset.split_by == "paper" and weighed  # it has every pig on both sides
-        by = _basis(pooled) if folds or leaky_paper or set(given) == {"train"} else "user"
+        by = strictest_grouping(pooled) if folds or leaky_paper or set(given) == {"train"} else "user"
     if by in ("user", "paper"):
         splits, split_by = _keep(given, dataset.split_by, weighed, seed)
     else:
@@ -75,7 +75,7 @@ def _usable(frames: list[Frame], weighed: bool) -> list[Frame]:
     return keep_labels(frames, lambda label: label.weight_kg is not None) if weighed else frames
 
 
-def _basis(frames: list[Frame]) -> str:
+def strictest_grouping(frames: list[Frame]) -> str:
     """The strictest grouping that most labels allow. Weighed labels decide, so both kinds of model agree."""
     labels = [label for frame in frames for label in frame.labels if not label.crowd]
     labels = [label for label in labels if label.weight_kg] or labels
@@ -93,7 +93,7 @@ def _keep(given: dict[str, list[Frame]], maker: str, weighed: bool, seed: int) -
         )
     if "val" in given:
         return given, maker
-    by = _basis(given["train"])
+    by = strictest_grouping(given["train"])
     train, val = hold_out(given["train"], by, Share(HELD_OUT_SHARE, f"val {seed}"), 2, weighed)
     return {**given, "train": train, "val": val}, maker if "test" in given else by
 

@@ -8,9 +8,11 @@ import numpy as np
 from livestock_weight.data.images import read_frame
 from livestock_weight.data.records import Frame, Label
 from livestock_weight.geometry.contours import area
-from livestock_weight.tasks.decoding import MIN_SCORE, Animal, Outliner, Scale
+from livestock_weight.tasks.decoding import MIN_SCORE, Animal, Outliner, Scale, weigh_labels
 from livestock_weight.tasks.mask_scores import match_labels
 from livestock_weight.tasks.weight_scores import predict_baselines
+
+Outlines = list[list[np.ndarray | None]]  # for each frame and label, the outline that a contour model found
 
 
 @dataclass(frozen=True)
@@ -36,23 +38,26 @@ def outline_frames(outliner: Outliner, frames: Sequence[Frame], min_score: float
     return (outliner([read_frame(frame)], min_score)[0] for frame in frames)
 
 
-def weigh_frames(scale: Scale, frames: Sequence[Frame], outliner: Outliner | None = None) -> Weighings:
-    """Weighs each label's own outline or, given an outliner, the detection that matches it.
+def match_outlines(outliner: Outliner, frames: Sequence[Frame]) -> Outlines:
+    matches = map(match_labels, frames, outline_frames(outliner, frames, MIN_SCORE))
+    return [[animal.contour if animal else None for animal in animals] for animals in matches]
+
+
+def weigh_frames(scale: Scale, frames: Sequence[Frame], outlines: Outlines | None = None) -> Weighings:
+    """Weighs each label's own outline, or the one given for it.
 
     Every method gives a missed animal the mean training weight, so that a miss counts against it.
     """
     pairs = [(frame, label) for frame in frames for label in frame.labels]
-    outlines: list[np.ndarray | None] = [label.outline for _, label in pairs]
-    if outliner is not None:
-        matches = map(match_labels, frames, outline_frames(outliner, frames, MIN_SCORE))
-        outlines = [animal.contour if animal else None for animals in matches for animal in animals]
-    found = np.array([outline is not None for outline in outlines])
-    rings = [outline for outline in outlines if outline is not None]
+    if outlines is None:
+        outlines = [[label.outline for label in frame.labels] for frame in frames]
+    found = np.array([outline is not None for each in outlines for outline in each])
+    rings = [[outline for outline in each if outline is not None] for each in outlines]
     sizes = np.array([(frame.width, frame.height) for frame, _ in pairs])[found]
     reference, baselines = scale.profile["frame_size"], scale.profile["baselines"]
-    areas = np.array([area(ring) for ring in rings]) * (np.array(reference) / sizes).prod(1)
+    areas = np.array([area(ring) for each in rings for ring in each]) * (np.array(reference) / sizes).prod(1)
     predictions = {}
-    for method, values in {"model": scale(rings, sizes), **predict_baselines(baselines, areas)}.items():
+    for method, values in {"model": weigh_labels(scale, frames, rings), **predict_baselines(baselines, areas)}.items():
         predictions[method] = np.full(len(pairs), baselines["mean"])
         predictions[method][found] = values
     names, labels = [frame.file_name for frame, _ in pairs], [label for _, label in pairs]

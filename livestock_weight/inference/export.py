@@ -11,19 +11,16 @@ from torch import nn
 from livestock_weight.errors import UserError
 from livestock_weight.files import replacing
 from livestock_weight.inference.runtimes import OnOnnx
+from livestock_weight.tasks.decoding import scale_inputs
 from livestock_weight.tasks.networks import NETWORKS, OnTorch
 from livestock_weight.training.run import ONNX, Run
 
 OPSET = 19
 AXES = {
-    "segmentation": (
-        {"images": {0: "batch", 1: "height", 2: "width"}, "min_score": {}},
-        {"contours": {0: "animals"}, "scores": {0: "animals"}, "image_index": {0: "animals"}},
-    ),
-    "regression": (
-        {"contours": {0: "animals", 1: "vertices"}, "image_size": {0: "animals"}},
-        {"weight_kg": {0: "animals"}},
-    ),
+    "images": {0: "batch", 1: "height", 2: "width"},
+    "silhouettes": {0: "animals", 1: "height", 2: "width"},
+    "contours": {0: "animals", 1: "vertices"},
+    **{name: {0: "animals"} for name in ("image_size", "scores", "image_index", "masks", "weight_kg")},
 }
 
 
@@ -35,12 +32,18 @@ def export_run(run: Run, folder: Path) -> None:
 
 def export_model(model: nn.Module, task: str, profile: dict[str, Any], path: Path) -> None:
     network = NETWORKS[task](model).eval()
-    inputs, outputs = AXES[task]
-    traced, *others = (_images if task == "segmentation" else _outlines)(profile)
+    if task == "segmentation":
+        inputs, outputs = ["images", "min_score"], ["contours", "scores", "image_index", "masks"]
+        traced, *others = _images(profile, getattr(model, "exports_one_image", False))
+    elif profile["input_shape"]:
+        inputs, outputs, (traced, *others) = ["silhouettes"], ["weight_kg"], _silhouettes(profile)
+    else:
+        inputs, outputs, (traced, *others) = ["contours", "image_size"], ["weight_kg"], _outlines(profile)
     torch.onnx.register_custom_op_symbolic("torchvision::deform_conv2d", _deform_conv, OPSET)
     with replacing(path) as partial, warnings.catch_warnings(action="ignore"), torch.no_grad():
         original = OnTorch(network)
-        original(*traced)  # what a model works out once from its weights is then exported as constants
+        # What a model works out once from its weights, in this first call, is then exported as constants.
+        outputs = outputs[: len(original(*traced))]
         # Tracing takes a second or two where torch.export takes half a minute; the check below guards its blind spots.
         torch.onnx.export(
             network,
@@ -48,9 +51,9 @@ def export_model(model: nn.Module, task: str, profile: dict[str, Any], path: Pat
             partial,
             dynamo=False,
             opset_version=OPSET,
-            input_names=list(inputs),
-            output_names=list(outputs),
-            dynamic_axes=inputs | outputs,
+            input_names=inputs,
+            output_names=outputs,
+            dynamic_axes={name: AXES[name] for name in inputs + outputs if name in AXES},
         )
         exported = OnOnnx(partial)
         for arrays in (traced, *others):
@@ -69,16 +72,17 @@ def agree(expected: list[np.ndarray], got: list[np.ndarray]) -> bool:
         return expected[0].shape == got[0].shape
     ours, theirs = (
         np.column_stack([contours.reshape(len(contours), -1), 100 * scores, image_index])
-        for contours, scores, image_index in (expected, got)
+        for contours, scores, image_index, *_ in (expected, got)
     )
     twins = np.abs(ours[:, None] - theirs).max(2) < 0.1
     return bool(min(twins.any(0).mean(), twins.any(1).mean()) >= 0.9)
 
 
-def _images(profile: dict[str, Any]) -> list[tuple[np.ndarray, ...]]:
+def _images(profile: dict[str, Any], single: bool) -> list[tuple[np.ndarray, ...]]:
     """Noise in two batch sizes and shapes, with every peak let through, and with none."""
     random, unit = np.random.default_rng(0), 2 * profile["size_multiple"]
-    cases = [((2, 2 * unit, 3 * unit), 0.0), ((3, 3 * unit, 2 * unit), 0.0), ((1, unit, unit), 1.1)]
+    first, second = (1, 1) if single else (2, 3)
+    cases = [((first, 2 * unit, 3 * unit), 0.0), ((second, 3 * unit, 2 * unit), 0.0), ((1, unit, unit), 1.1)]
     return [
         (random.integers(256, size=(*shape, 3), dtype=np.uint8), np.array(score, np.float32)) for shape, score in cases
     ]
@@ -93,6 +97,11 @@ def _outlines(profile: dict[str, Any]) -> list[tuple[np.ndarray, ...]]:
         eggs = np.stack([np.cos(angle), np.sin(angle) * (0.35 + 0.05 * np.cos(angle))], 2)
         cases.append(((size / 2 + eggs * size[0] / 6).astype(np.float32), np.tile(size, (animals, 1))))
     return cases
+
+
+def _silhouettes(profile: dict[str, Any]) -> list[tuple[np.ndarray, ...]]:
+    masks = profile | {"input": "mask"}
+    return [inputs for rings, sizes in _outlines(profile) for inputs in scale_inputs(masks, list(rings), sizes)]
 
 
 def _deform_conv(graph: Any, features: Any, weight: Any, offset: Any, mask: Any, bias: Any, *_: Any) -> Any:

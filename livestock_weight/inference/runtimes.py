@@ -1,13 +1,13 @@
 """A run's network on ONNX Runtime or torch, called with NumPy arrays."""
 
 import importlib.util
-import os
 import shutil
 from pathlib import Path
 
 import numpy as np
 
 from livestock_weight.errors import UserError, unknown
+from livestock_weight.machine import usable_cores
 from livestock_weight.tasks.decoding import Network, Outliner, Scale
 from livestock_weight.training.run import ONNX, WEIGHTS, Run
 
@@ -33,10 +33,6 @@ class OnOnnx:
 
     def __call__(self, *arrays: np.ndarray) -> list[np.ndarray]:
         return self.session.run(None, dict(zip(self.names, arrays, strict=True)))
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def load_network(run: Run, runtime: str = "auto", device: str = "auto") -> Network:
@@ -66,8 +62,8 @@ def load_outliner(run: Run, runtime: str = "auto", device: str = "auto") -> Outl
     return Outliner(load_network(run, runtime, device), run.card.profile)
 
 
-def load_scale(run: Run, runtime: str = "auto", device: str = "auto") -> Scale:
-    return Scale(load_network(run, runtime, device), run.card.profile)
+def load_scale(run: Run, runtime: str = "auto", device: str = "auto", view: str = "original") -> Scale:
+    return Scale(load_network(run, runtime, device), run.card.profile, view)
 
 
 def _wants_gpu(run: Run, device: str) -> bool:

@@ -72,5 +72,6 @@ class Weigher:
         if self.scale is None:
             return found
         outlines = [animal.contour for animals in found for animal in animals]
-        weights = iter(self.scale(outlines, np.full((len(outlines), 2), frames[0].shape[1::-1])).tolist())
+        photos = (frame for frame, animals in zip(frames, found, strict=True) for _ in animals)
+        weights = iter(self.scale(outlines, np.full((len(outlines), 2), frames[0].shape[1::-1]), photos).tolist())
         return [[Animal(animal.contour, animal.score, next(weights)) for animal in animals] for animals in found]

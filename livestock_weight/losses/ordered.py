@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor
 
+from livestock_weight.losses.correspondence import nearest_on_edges, pick
+
 
 def cyclic_distance(predicted: Tensor, target: Tensor) -> Tensor:
     """Mean distance to evenly spaced target points, from the start that fits best. N must divide M."""
@@ -13,7 +15,7 @@ def cyclic_distance(predicted: Tensor, target: Tensor) -> Tensor:
         centre = target.mean(1, keepdim=True)
         agreement = (predicted - centre) @ (target - centre).mT
         best = agreement.gather(2, shifts.expand(len(target), -1, -1)).sum(1).argmax(1)
-    return _length(predicted - _pick(target, shifts.T[best])).mean(1)
+    return _length(predicted - pick(target, shifts.T[best])).mean(1)
 
 
 def boundary_distance(predicted: Tensor, target: Tensor) -> Tensor:
@@ -22,20 +24,7 @@ def boundary_distance(predicted: Tensor, target: Tensor) -> Tensor:
 
 
 def _to_edges(points: Tensor, ring: Tensor) -> Tensor:
-    ahead = ring.roll(-1, 1)
-    with torch.no_grad():
-        centre = ring.mean(1, keepdim=True)
-        middles = (ring + ahead) / 2 - centre
-        nearest = torch.baddbmm(middles.square().sum(2)[:, None], points - centre, middles.mT, alpha=-2).min(2).indices
-    start = _pick(ring, nearest)
-    edge, offset = _pick(ahead, nearest) - start, points - start
-    with torch.no_grad():
-        along = ((offset * edge).sum(2, keepdim=True) / (edge.square().sum(2, keepdim=True) + 1e-6)).clamp(0, 1)
-    return _length(offset - along * edge).mean(1)
-
-
-def _pick(ring: Tensor, index: Tensor) -> Tensor:
-    return ring.gather(1, index[..., None].expand(-1, -1, 2))
+    return _length(points - nearest_on_edges(points, ring)).mean(1)
 
 
 def _length(vectors: Tensor) -> Tensor:

@@ -64,6 +64,7 @@ class Refinement(nn.Module):
 
 class CIENFast(nn.Module):
     size_multiple = 16
+    extra_targets = ("regions",)
 
     def __init__(
         self,

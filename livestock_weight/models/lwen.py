@@ -4,16 +4,17 @@ Sizes and the input (x / W, y / H, where Eq. 17 subtracts 1) are those of the au
 - Outlines are resampled evenly by arc length, so start vertex, winding and vertex count do not matter.
 - The transformer layer is folded, with the same result. A token is a linear map of 5 numbers (4 and a bias), so
   attention runs on those 5, and each head adds only 5 more. The mean over points moves ahead of the last linear layer.
-- Short schedules need `log_output`, `fit_prior` and `fit_readout`. The paper's budget uses none of them.
+- Short schedules add `log_output`, `fit_prior` and `fit_readout`.
 """
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from livestock_weight.models.layers.outlines import box_coordinates, resample_evenly
+from livestock_weight.models.layers.outlines import frame_and_box_coordinates, resample_evenly
+from livestock_weight.models.layers.readout import Regressor, ridge_fit
 
 
 class Folded(NamedTuple):
@@ -26,17 +27,13 @@ class Folded(NamedTuple):
     hidden: Tensor  # (4 x width, R + 1)
 
 
-class LWEN(nn.Module):
-    typical: Tensor
-
+class LWEN(Regressor):
     def __init__(self, width: int = 512, heads: int = 8, points: int = 128, log_output: bool = False) -> None:
-        super().__init__()
-        self.heads, self.points, self.log_output = heads, points, log_output
+        super().__init__(width, log_output)
+        self.heads, self.points = heads, points
         self.embed = nn.Linear(4, width)
         self.qkv, self.mix = nn.Linear(width, 3 * width), nn.Linear(width, width)
         self.expand, self.contract = nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
-        self.head = nn.Sequential(nn.Linear(width, 128), nn.LeakyReLU(), nn.Linear(128, 1))
-        self.register_buffer("typical", torch.tensor(1.0))
         self._kept: tuple[object, Folded] | None = None
 
     def forward(self, contours: Tensor, image_size: Tensor, resample: bool = True) -> Tensor:
@@ -47,8 +44,11 @@ class LWEN(nn.Module):
         points = resample_evenly(contours, self.points) if resample else contours
         return self.to_kilograms(self._read_out(*self._pool(points, image_size)))
 
-    def to_kilograms(self, outputs: Tensor) -> Tensor:
-        return self.typical * outputs.exp() if self.log_output else outputs
+    def attention(self, contours: Tensor, image_size: Tensor) -> tuple[Tensor, Tensor]:
+        """The (B, N, 2) points that the network reads, and (B, heads, N, N): how much each attends to each."""
+        points = resample_evenly(contours, self.points)
+        shares = self._attend(points, image_size, self._folded())[1]
+        return points, shares.unflatten(1, (self.points, self.heads)).transpose(1, 2)
 
     @torch.no_grad()
     def fit_prior(self, contours: Tensor, image_size: Tensor, weights: Tensor) -> None:
@@ -73,33 +73,33 @@ class LWEN(nn.Module):
 
         Body width lies in directions of these features so faint that minutes of Adam do not reach them.
         """
-        hidden, output = (cast(nn.Linear, self.head[index]) for index in (0, 2))
-        hidden.weight[0], hidden.weight[:, 0], hidden.weight[0, 0], output.weight[0, 0] = 0, 0, 1, 1
-        hidden.bias[0] = 100  # keeps the unit on the straight part of its activation
+        hidden, output = self.straight_unit()
+        hidden.weight[:, 0], hidden.weight[0, 0] = 0, 1
         self.contract.weight[0] = 0
         points = resample_evenly(contours, self.points)
         parts = [self._pool(*part) for part in zip(points.split(64), image_size.split(64), strict=True)]
         residual, active = (torch.cat(each) for each in zip(*parts, strict=True))
-        wanted = (weights / self.typical).log() if self.log_output else weights
-        error, features = (wanted - self._read_out(residual, active)).double(), active.double() - active.mean(0)
-        gram = features.T @ features
-        gram.diagonal().add_(ridge * gram.trace() + 1e-9)
-        self.contract.weight[0] = torch.linalg.solve(gram, features.T @ (error - error.mean()))
+        wanted = self.from_kilograms(weights)
+        self.contract.weight[0] = ridge_fit(active, wanted - self._read_out(residual, active), ridge)
         output.bias.add_((wanted - self._read_out(residual, active)).mean())
 
     def _pool(self, points: Tensor, image_size: Tensor) -> tuple[Tensor, Tensor]:
         """Means over the points of the token after attention, and of the feed-forward layer's activations."""
-        inputs = _with_one(torch.cat([points / image_size[:, None], box_coordinates(points)], 2))
-        with torch.autocast(inputs.device.type, enabled=False):  # 8 bits would move a point by whole pixels
+        with torch.autocast(points.device.type, enabled=False):  # 8 bits would move a point by whole pixels
             folded = self._folded()
-            normed = _layer_norm(inputs, folded.input_variance)
-            # All heads share their keys and values, so a point's queries are just more rows.
-            count, keys = points.shape[1], normed.transpose(1, 2)
-            queries = (_with_one(normed) @ folded.affinity).view(-1, count * self.heads, 5)
-            attended = (keys @ (queries @ keys).softmax(2).transpose(1, 2)).transpose(1, 2)
-            state = torch.cat([inputs, attended.reshape(-1, count, 5 * self.heads)], 2)
+            state = self._attend(points, image_size, folded)[0]
             normed, residual = _with_one(_layer_norm(state, folded.variance)), F.linear(state.mean(1), folded.basis)
         return residual, _mean_relu(normed, folded.hidden).to(state.dtype)
+
+    def _attend(self, points: Tensor, image_size: Tensor, folded: Folded) -> tuple[Tensor, Tensor]:
+        """Each point's R numbers after attention, and the (B, N x heads, N) shares that it gave the others."""
+        inputs = _with_one(frame_and_box_coordinates(points, image_size))
+        normed = _layer_norm(inputs, folded.input_variance)
+        # All heads share their keys and values, so a point's queries are just more rows.
+        count, keys = points.shape[1], normed.transpose(1, 2)
+        shares = ((_with_one(normed) @ folded.affinity).view(-1, count * self.heads, 5) @ keys).softmax(2)
+        attended = (keys @ shares.transpose(1, 2)).transpose(1, 2)
+        return torch.cat([inputs, attended.reshape(-1, count, 5 * self.heads)], 2), shares
 
     def _read_out(self, residual: Tensor, active: Tensor) -> Tensor:
         with torch.autocast(active.device.type, enabled=False):

@@ -1,9 +1,10 @@
 """Pictures and plots, written to files."""
 
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import cv2
 import numpy as np
@@ -20,14 +21,23 @@ def save_picture(path: Path, picture: np.ndarray) -> None:
 
 
 @contextmanager
-def plotting(path: Path, caption: str) -> Iterator["Axes"]:
-    """The caption says what data the plot came from."""
-    from matplotlib.figure import Figure  # takes half a second, which `predict` does not spend
+def panels(path: Path, caption: str, rows: int, columns: int, size: tuple[float, float]) -> Iterator[Any]:
+    """A (rows, columns) array of axes, each of this size in inches. The caption says what data they show."""
+    from matplotlib import rc_context  # takes half a second, which `predict` does not spend
+    from matplotlib.figure import Figure
 
-    figure = Figure((6.4, 5.4), layout="constrained")
-    axes = figure.subplots()
-    yield axes
-    axes.grid(alpha=0.3)
-    figure.suptitle(caption.replace("$", r"\$"), fontsize=9, wrap=True)
-    with replacing(path) as partial:
-        figure.savefig(partial, dpi=120)
+    width = max(columns * size[0], 6.4)
+    lines = textwrap.wrap(caption, int(14 * width))
+    with rc_context({"text.parse_math": False, "axes.titlesize": 10}):  # a name with $ in it stays text
+        figure = Figure((width, rows * size[1] + 0.16 * len(lines)), layout="constrained")
+        figure.suptitle("\n".join(lines), fontsize=9)
+        yield figure.subplots(rows, columns, squeeze=False)
+        with replacing(path) as partial:
+            figure.savefig(partial, dpi=110)
+
+
+@contextmanager
+def plotting(path: Path, caption: str) -> Iterator["Axes"]:
+    with panels(path, caption, 1, 1, (6.4, 5.2)) as ((axes,),):
+        yield axes
+        axes.grid(alpha=0.3)

@@ -16,8 +16,8 @@ from livestock_weight.data.images import image_size, read_image
 from livestock_weight.errors import UserError
 from livestock_weight.files import read_json, write_csv, write_json
 from livestock_weight.geometry.contours import area
-from livestock_weight.inference.runtimes import usable_cores
 from livestock_weight.inference.weigher import FRAMES_A_GPU_CALL, Weigher
+from livestock_weight.machine import usable_cores
 from livestock_weight.reports.pictures import save_picture
 from livestock_weight.tasks.decoding import Animal
 from livestock_weight.tasks.drawing import draw_animals

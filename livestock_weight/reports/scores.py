@@ -10,8 +10,8 @@ from livestock_weight.data.images import read_frame
 from livestock_weight.data.leaks import count_leaks
 from livestock_weight.data.records import Dataset, Frame
 from livestock_weight.errors import unknown
-from livestock_weight.files import write_csv
-from livestock_weight.inference.evaluation import Weighings, outline_frames, weigh_frames
+from livestock_weight.files import remove, write_csv
+from livestock_weight.inference.evaluation import Weighings, match_outlines, outline_frames, weigh_frames
 from livestock_weight.inference.runtimes import load_outliner, load_scale
 from livestock_weight.reports.pictures import plotting, save_picture
 from livestock_weight.reports.summary import caption
@@ -19,7 +19,7 @@ from livestock_weight.tasks.decoding import MIN_SCORE, SCORING_MIN_SCORE, Outlin
 from livestock_weight.tasks.drawing import draw_animals
 from livestock_weight.tasks.mask_scores import mask_ap
 from livestock_weight.tasks.weight_scores import animal_days, score_weights
-from livestock_weight.training.run import Run
+from livestock_weight.training.run import SCORE_FILES, Run
 
 PICTURES = 4
 
@@ -46,8 +46,9 @@ def score_run(
     contour: Run | None = None,
     runtime: str = "auto",
     device: str = "auto",
+    view: str = "original",
 ) -> Scores:
-    """Writes figures and `predictions.csv` into the folder."""
+    """Replaces the figures and `predictions.csv` in the folder."""
     split = choose_split(dataset, split)
     frames, card = dataset.splits[split], run.card
     metrics: dict[str, Any] = {
@@ -65,12 +66,13 @@ def score_run(
     }
     if card.task == "segmentation":
         return Scores(_score_outlines(load_outliner(run, runtime, device), frames, metrics, folder))
-    scale = load_scale(run, runtime, device)
-    outliner = load_outliner(contour, runtime, device) if contour else None
+    scale = load_scale(run, runtime, device, view)
+    outlines = match_outlines(load_outliner(contour, runtime, device), frames) if contour else None
+    metrics["view"] = view
     metrics["outlines"] = contour.card.name if contour else "labels"
     if contour:
         metrics["contour_leaks"] = count_leaks(contour.card.seen, frames)
-    return _score_weighings(weigh_frames(scale, frames, outliner), metrics, folder)
+    return _score_weighings(weigh_frames(scale, frames, outlines), metrics, folder)
 
 
 def pool_folds(folds: Sequence[Scores], folder: Path) -> Scores:
@@ -78,7 +80,7 @@ def pool_folds(folds: Sequence[Scores], folder: Path) -> Scores:
     each = [fold.metrics for fold in folds]
     metrics: dict[str, Any] = each[0] | {key: sum(fold[key] for fold in each) for key in ("images", "instances")}
     metrics["leaks"] = {key: sum(fold["leaks"][key] for fold in each) for key in each[0]["leaks"]}
-    metrics["folds"] = len(folds)
+    metrics |= {"folds": len(folds), "best_merit": np.mean([fold["best_merit"] for fold in each])}
     if weighings := [fold.weighings for fold in folds if fold.weighings]:
         return _score_weighings(Weighings.pooled(weighings), metrics, folder)
     return Scores(
@@ -89,6 +91,7 @@ def pool_folds(folds: Sequence[Scores], folder: Path) -> Scores:
 def _score_outlines(outliner: Outliner, frames: list[Frame], metrics: dict[str, Any], folder: Path) -> dict[str, Any]:
     found = list(outline_frames(outliner, frames, SCORING_MIN_SCORE))
     metrics = metrics | mask_ap(frames, found)
+    remove(folder, SCORE_FILES)
     for number, index in enumerate(range(0, len(frames), -(-len(frames) // PICTURES)), 1):
         animals = [animal for animal in found[index] if animal.score >= MIN_SCORE]
         picture = draw_animals(read_frame(frames[index]), animals, caption(metrics))
@@ -100,6 +103,7 @@ def _score_weighings(weighings: Weighings, metrics: dict[str, Any], folder: Path
     labels, predictions = weighings.labels, weighings.predictions
     counts = {"animal_days": len(animal_days(labels)), "missed": weighings.missed}
     metrics = metrics | counts | score_weights(labels, predictions)
+    remove(folder, SCORE_FILES)
     rows = (
         (name, label.animal_id, label.date, label.weight_kg, round(float(predicted), 3))
         for name, label, predicted in zip(weighings.file_names, labels, predictions["model"], strict=True)

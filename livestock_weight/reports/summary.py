@@ -1,5 +1,6 @@
 """Scores in words, for the terminal and for captions."""
 
+from pathlib import Path
 from typing import Any
 
 from rich import box
@@ -7,13 +8,22 @@ from rich.console import Console
 from rich.table import Table
 
 
+def name_data(root: str | None, simulated: bool) -> str:
+    return f"{'simulated' if simulated else 'real'} data '{Path(root or 'pen').name}'"
+
+
+def data_of(metrics: dict[str, Any]) -> str:
+    return name_data(metrics["data"], metrics["simulated"])
+
+
 def caption(metrics: dict[str, Any]) -> str:
-    origin = "simulated" if metrics["simulated"] else "real"
     split = f"{metrics['folds']} folds" if "folds" in metrics else metrics["split"]
-    text = f"{metrics['model']} ({metrics['budget']} budget) on {origin} data '{metrics['data']}', {split}"
+    text = f"{metrics['model']} ({metrics['budget']} budget) on {data_of(metrics)}, {split}"
     text += " images" if split == "all" else f", split by {metrics['split_by']}"
     if metrics["trained_on_simulated"] and not metrics["simulated"]:
         text += ", trained on simulated pigs"
+    if metrics.get("view", "original") != "original":
+        text += f", with {metrics['view']} at test time"
     return text + (f", outlines from {metrics['outlines']}" if "outlines" in metrics else "")
 
 

@@ -1,12 +1,15 @@
 """What the training loop needs from a task."""
 
 import functools
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from torch import Tensor, nn
 
 Batch = dict[str, Tensor]
+Spread = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]  # `map`, shared among the processes that train
+Item = TypeVar("Item")
 
 
 class Validation(NamedTuple):
@@ -19,6 +22,9 @@ class Task(Protocol):
     samples: int  # in one epoch
     profile: dict[str, Any]  # what using the trained model takes, beyond its weights; stored in the run
 
+    def names(self, indices: np.ndarray) -> list[str]:
+        """The files that these samples are from."""
+
     def batch(self, indices: np.ndarray, random: np.random.Generator) -> Batch: ...
 
     def losses(self, model: nn.Module, batch: Batch) -> dict[str, Tensor]: ...
@@ -26,14 +32,19 @@ class Task(Protocol):
     def finish(self, model: nn.Module) -> None:
         """Runs after the last step, before the last validation."""
 
-    def validate(self, model: nn.Module) -> Validation: ...
+    def validate(self, model: nn.Module, spread: Spread) -> Validation: ...
 
 
-def batch_at(task: Task, step: int, size: int, seed: int) -> Batch:
+def samples_at(task: Task, step: int, size: int, seed: int) -> np.ndarray:
     """A function of seed and step alone, so workers and resumed runs see what one unbroken process would."""
     positions = (divmod(position, task.samples) for position in range(step * size, (step + 1) * size))
-    indices = np.array([_shuffled(task.samples, seed, epoch)[offset] for epoch, offset in positions])
-    return task.batch(indices, np.random.default_rng([seed, 1, step]))
+    return np.array([_shuffled(task.samples, seed, epoch)[offset] for epoch, offset in positions])
+
+
+def evenly(items: Sequence[Item], limit: int | None) -> list[Item]:
+    """At most `limit` items, from all over the list."""
+    count = min(limit or len(items), len(items))
+    return [items[index * len(items) // count] for index in range(count)]
 
 
 @functools.lru_cache(maxsize=2)

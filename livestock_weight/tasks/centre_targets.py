@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from pycocotools import mask
 
 from livestock_weight.data.augment_crops import View
 from livestock_weight.geometry.contours import SHIFT, moments, to_fixed_point
@@ -18,6 +19,7 @@ class Targets(NamedTuple):
     counted: np.ndarray  # the same shape; false where nothing is known
     cells: list[tuple[int, int]]  # row and column
     outlines: np.ndarray  # one for each cell, clipped to the view
+    ignored: np.ndarray  # (M, 4) boxes around what is not counted
 
 
 def centre_targets(view: View, shaped: bool, outlines_a_view: int | None, random: np.random.Generator) -> Targets:
@@ -28,7 +30,8 @@ def centre_targets(view: View, shaped: bool, outlines_a_view: int | None, random
     near = np.abs(clipped - view.outlines) < 1
     shown = (near[..., 0] & near[..., 1]).mean(1)
     unknown = np.zeros((rows, columns), np.uint8)
-    for ring in [*view.crowds, *view.outlines[shown < WHOLE]]:
+    doubtful = [*view.crowds, *view.outlines[shown < WHOLE]]
+    for ring in doubtful:
         cv2.fillPoly(unknown, [to_fixed_point(ring / STRIDE)], (1,), shift=SHIFT)
     learned = shown >= (0.5 if shaped else WHOLE)
     outlines = clipped[learned]
@@ -39,16 +42,35 @@ def centre_targets(view: View, shaped: bool, outlines_a_view: int | None, random
     order = np.tile(random.permutation(len(outlines)), 2 if shaped else 1)[:outlines_a_view]
     starts = [np.flatnonzero(bumps[index] >= (0.3 if shaped else 1)) for index in order]
     cells = [divmod(int(each[random.integers(len(each))]), columns) for each in starts]
-    return Targets(bumps[shown[learned] >= WHOLE].max(0, initial=0), unknown == 0, cells, outlines[order])
+    boxes = np.array([[ring.min(0), ring.max(0)] for ring in doubtful], np.float32).reshape(-1, 2, 2).clip(0, size)
+    ignored = boxes[(boxes[:, 1] > boxes[:, 0] + 1).all(1)].reshape(-1, 4)
+    return Targets(bumps[shown[learned] >= WHOLE].max(0, initial=0), unknown == 0, cells, outlines[order], ignored)
 
 
-def region_targets(view: View) -> np.ndarray:
-    """uint8 (2, H / 2, W / 2): the bodies, and their boundaries."""
+def _regions(view: View, _: np.ndarray) -> np.ndarray:
+    """uint8 (1, 2, H / 2, W / 2): the bodies, and their boundaries."""
     maps = np.zeros((2, view.image.shape[0] // 2, view.image.shape[1] // 2), np.uint8)
     for ring in to_fixed_point(view.outlines[:, ::2] / 2):
         cv2.fillPoly(maps[0], [ring], (255,), shift=SHIFT)
         cv2.polylines(maps[1], [ring], True, (255,), 1, cv2.LINE_AA, shift=SHIFT)
-    return maps
+    return maps[None]
+
+
+def _masks(view: View, outlines: np.ndarray) -> np.ndarray:
+    """uint8 (K, H, W), filled as they are scored."""
+    height, width = view.image.shape[:2]
+    if not len(outlines):
+        return np.zeros((0, height, width), np.uint8)
+    return mask.decode(mask.frPyObjects(outlines.reshape(len(outlines), -1).tolist(), height, width)).transpose(2, 0, 1)
+
+
+def _corners(_: View, outlines: np.ndarray) -> np.ndarray:
+    """bool (K, 128): the vertices that Douglas-Peucker keeps, at E2EC's tolerance of 3 cells."""
+    kept = [(cv2.approxPolyDP(ring, 3 * STRIDE, True) == ring).all(2).any(0) for ring in outlines]
+    return np.array(kept, bool).reshape(outlines.shape[:2])
+
+
+EXTRA_TARGETS = {"regions": _regions, "masks": _masks, "corners": _corners}  # a model names those that it needs
 
 
 def _gaussians(x: np.ndarray, y: np.ndarray, covariances: np.ndarray) -> np.ndarray:

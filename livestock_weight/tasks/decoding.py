@@ -1,20 +1,26 @@
 """The NumPy steps around a network, whichever runtime it is on. Nothing here imports torch."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import cv2
 import numpy as np
 
-from livestock_weight.data.network_input import to_input
-from livestock_weight.errors import UserError
-from livestock_weight.geometry.contours import area, stack_rings
+from livestock_weight.data.network_input import to_input, to_shape
+from livestock_weight.data.records import Frame
+from livestock_weight.data.silhouettes import MOVES, VIEWS, move, movement, silhouette_in_view
+from livestock_weight.errors import UserError, unknown
+from livestock_weight.geometry.contours import area, resample, stack_rings
 from livestock_weight.geometry.ordering import order_points, untangle
 
 MIN_SCORE = 0.3
 SCORING_MIN_SCORE = 0.02  # average precision also counts the doubtful tail
 ASPECT_TOLERANCE = 0.01
 OUTLINES_A_CALL = 64
+INPUTS = ("outline", "mask", "segmented")
+TRACED_SIDE, TRACED_POINTS = 256, 128
 
 
 class Network(Protocol):
@@ -47,7 +53,9 @@ class Outliner:
     def decode(
         self, outputs: Sequence[np.ndarray], input_shape: tuple[int, ...], frame_shape: tuple[int, ...]
     ) -> list[list[Animal]]:
-        contours, scores, image_index = outputs
+        contours, scores, image_index, *masks = outputs
+        if masks:
+            contours = np.array(list(map(_trace, masks[0], contours)), np.float32).reshape(-1, TRACED_POINTS, 2)
         size = np.array(frame_shape[1::-1], np.float32)
         contours = np.minimum(np.maximum(contours * (size / np.array(input_shape[2:0:-1], np.float32)), 0), size)
         if self.profile["ordered"]:
@@ -62,21 +70,75 @@ class Outliner:
         return animals
 
 
+def _trace(mask: np.ndarray, box: np.ndarray) -> np.ndarray:
+    """The outline of the largest body in an (M, M) mask of chances that fills a box of (2, 2) corners."""
+    fine = cv2.resize(np.pad(mask.astype(np.float32), 1), (TRACED_SIDE, TRACED_SIDE)) > 0.5
+    traces, _ = cv2.findContours(fine.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    ring = max(traces, key=cv2.contourArea, default=np.zeros((1, 1, 2)))[:, 0]
+    cells = (resample(ring, TRACED_POINTS) + 0.5) * (len(mask) + 2) / TRACED_SIDE - 1
+    return box[0] + cells / len(mask) * (box[1] - box[0])
+
+
 @dataclass(frozen=True)
 class Scale:
     """Outlines to kilograms, for the camera that the network was trained on."""
 
     network: Network
     profile: dict[str, Any]
+    view: str = "original"  # or one of the paper's changes to what the network is shown
 
-    def __call__(self, outlines: Sequence[np.ndarray], sizes: np.ndarray) -> np.ndarray:
-        """Polygons in pixels, and the (K, 2) width and height of their frames, to (K,) kg."""
-        weights = np.empty(len(outlines), np.float32)
-        for start in range(0, len(outlines), OUTLINES_A_CALL):
-            part = slice(start, start + OUTLINES_A_CALL)
-            rings = to_reference(stack_rings(outlines[part]), sizes[part], self.profile["frame_size"])
-            weights[part] = self.network(rings, np.full((len(rings), 2), self.profile["frame_size"], np.float32))[0]
-        return weights
+    def __post_init__(self) -> None:
+        if self.view not in (views := MOVES if self.profile["input"] == "outline" else VIEWS):
+            raise unknown(f"view for a model of {self.profile['input']} input", self.view, views)
+
+    def __call__(
+        self, outlines: Sequence[np.ndarray], sizes: np.ndarray, photos: Iterable[np.ndarray] = ()
+    ) -> np.ndarray:
+        """Polygons in pixels, and the (K, 2) width and height of their frames, to (K,) kg.
+
+        `photos` holds each one's frame, and is read only by a model of segmented images.
+        """
+        weights = [self.network(*each)[0] for each in scale_inputs(self.profile, outlines, sizes, photos, self.view)]
+        return np.concatenate([np.empty(0, np.float32), *weights])
+
+
+def scale_inputs(
+    profile: dict[str, Any],
+    outlines: Sequence[np.ndarray],
+    sizes: np.ndarray,
+    photos: Iterable[np.ndarray] = (),
+    view: str = "original",
+) -> Iterator[tuple[np.ndarray, ...]]:
+    """A weight network's arguments, for one call after another."""
+    reference, shape = np.array(profile["frame_size"], np.float32), profile["input_shape"]
+    scaled = (to_shape(photo, shape) for photo in photos)
+    backgrounds = scaled if profile["input"] == "segmented" else itertools.repeat(None)
+    count = 1 if view == "crop" else OUTLINES_A_CALL  # crops differ in size
+    for start in range(0, len(outlines), count):
+        part = slice(start, start + count)
+        rings = to_reference(stack_rings(outlines[part]), sizes[part], profile["frame_size"])
+        if shape:
+            size = np.array(shape)
+            rings = rings * (size / reference)
+            yield (np.stack([silhouette_in_view(view, ring, size, next(backgrounds)) for ring in rings]),)
+            continue
+        if view != "original":
+            rings = np.stack([move(ring, movement(view, ring, reference)) for ring in rings])
+        yield rings, np.tile(reference, (len(rings), 1))
+
+
+def weigh_labels(
+    scale: Scale, frames: Sequence[Frame], outlines: Sequence[Sequence[np.ndarray]] | None = None
+) -> np.ndarray:
+    """The weights of the frames' labelled outlines, or of these, in one row."""
+    from livestock_weight.data.images import read_frame  # an export runs without Pillow
+
+    if outlines is None:
+        outlines = [[label.outline for label in frame.labels] for frame in frames]
+    pairs = [(frame, rings) for frame, rings in zip(frames, outlines, strict=True) if rings]
+    sizes = np.array([(frame.width, frame.height) for frame, rings in pairs for _ in rings])
+    photos = (photo for frame, rings in pairs for photo in [read_frame(frame)] * len(rings))
+    return scale([ring for _, rings in pairs for ring in rings], sizes, photos)
 
 
 def check_aspect(width: float, height: float, reference: Sequence[int]) -> None:

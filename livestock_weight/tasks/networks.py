@@ -6,29 +6,34 @@ from torch import Tensor, nn
 
 
 class ContourNetwork(nn.Module):
-    """uint8 (B, H, W, 3) images and a threshold to (K, N, 2) contours, (K,) scores and (K,) image numbers."""
+    """uint8 (B, H, W, 3) images and a threshold to (K, N, 2) contours, (K,) scores and (K,) image numbers.
+
+    A model of masks gives the corners of K boxes as its contours, and then (K, M, M) masks.
+    """
 
     def __init__(self, model: nn.Module) -> None:
         super().__init__()
         self.model = model
 
-    def forward(self, images: Tensor, min_score: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, images: Tensor, min_score: Tensor) -> tuple[Tensor, ...]:
         found = self.model(images, min_score=min_score)
         kept = (found.scores >= min_score).nonzero()[:, 0]
-        return found.stages[-1][kept], found.scores[kept], found.image_index[kept]
+        outputs = found.stages[-1], found.scores, found.image_index, found.masks
+        return tuple(each[kept] for each in outputs if each is not None)
 
 
 class WeightNetwork(nn.Module):
-    """(K, N, 2) outlines and (K, 2) frame sizes to (K,) kg."""
+    """(K, N, 2) outlines and (K, 2) frame sizes, or uint8 (K, H, W, 3) silhouettes, to (K,) kg."""
 
     def __init__(self, model: nn.Module) -> None:
         super().__init__()
         self.model = model
 
-    def forward(self, contours: Tensor, image_size: Tensor) -> tuple[Tensor]:
-        if not torch.onnx.is_in_onnx_export():
-            return (self.model(contours, image_size),)
+    def forward(self, *inputs: Tensor) -> tuple[Tensor]:
+        if not torch.onnx.is_in_onnx_export() or len(inputs) == 1:
+            return (self.model(*inputs),)
         # ONNX Runtime cannot take an empty batch through every layer, so a spare outline goes along.
+        contours, image_size = inputs
         contours = torch.cat([contours, contours.new_zeros(1, contours.shape[1], 2)])
         return (self.model(contours, torch.cat([image_size, image_size.new_ones(1, 2)]))[:-1],)
 

@@ -1,7 +1,6 @@
-"""Outlines to kilograms."""
+"""Outlines, or pictures of what they hold, to kilograms."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,72 +9,143 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from livestock_weight.data.augment_crops import CACHE_BYTES
 from livestock_weight.data.augment_outlines import DENSE_POINTS, OutlineSettings, augment_outlines
+from livestock_weight.data.images import read_frame
+from livestock_weight.data.network_input import input_shape, to_shape
 from livestock_weight.data.records import Dataset, Frame
-from livestock_weight.errors import UserError
+from livestock_weight.data.silhouettes import move, silhouette, turning
+from livestock_weight.errors import UserError, unknown
 from livestock_weight.geometry.contours import area, resample
-from livestock_weight.tasks.base import Batch, Validation
-from livestock_weight.tasks.decoding import Scale, to_reference
+from livestock_weight.tasks.base import Batch, Spread, Validation, evenly
+from livestock_weight.tasks.decoding import INPUTS, Scale, to_reference, weigh_labels
 from livestock_weight.tasks.networks import OnTorch, WeightNetwork
+from livestock_weight.tasks.shared_list import SharedList
 from livestock_weight.tasks.weight_scores import errors, fit_baselines
 
-CLOSED_FORM_OUTLINES = 12000
+FRAMES_A_CALL = 32
 
 
 class Regression:
-    def __init__(self, dataset: Dataset, model: Any, *, augment: dict[str, Any], closed_form: bool) -> None:
-        """With `closed_form`, a model that can is fitted to the data directly, before and after the loop."""
+    def __init__(
+        self,
+        dataset: Dataset,
+        model: Any,
+        *,
+        augment: dict[str, Any],
+        closed_form: int,
+        input: str = "outline",
+        input_size: int | None = None,
+        validation_frames: int | None = None,
+    ) -> None:
+        """A model that can is also fitted directly, before and after the loop, to `closed_form` examples."""
+        if input not in INPUTS:
+            raise unknown("task.input", input, INPUTS)
+        if (input == "outline") != (input_size is None):
+            raise UserError(f"task.input={input} does not suit this model.", "Choose another model, or leave it out.")
+        if input == "segmented" and not dataset.has_photos:
+            raise UserError("The data has masks but no photos to cut animals from.", "Use task.input=mask.")
         frames = dataset.splits["train"]
         reference = Counter((frame.width, frame.height) for frame in frames).most_common(1)[0][0]
         self.frame_size, self.settings = np.array(reference, np.float32), OutlineSettings(**augment)
         if not 8 <= self.settings.points < DENSE_POINTS:
             raise UserError(f"task.augment.points={self.settings.points} is out of range.", "Give 8 to 511.")
-        self.outlines, self.weights = _examples(frames, reference)
-        self.held_out, self.held_out_weights = _examples(dataset.splits["val"], reference)
-        self.samples = len(self.weights)
-        self.profile = {
+        self.frames = SharedList(replace(frame, labels=()) for frame in frames)
+        self.frame_index = np.repeat(np.arange(len(frames)), [len(frame.labels) for frame in frames])
+        self.outlines = SharedList(ring for frame in frames for ring in _outlines(frame, reference))
+        self.weights = np.array([label.weight_kg for frame in frames for label in frame.labels])
+        self.held_out = SharedList(evenly(dataset.splits["val"], validation_frames))
+        self.samples, self.closed_form = len(self.weights), closed_form
+        self.profile: dict[str, Any] = {
             "target": "weight",
             "unit": "kg",
-            "frame_size": list(reference),
+            **input_profile(reference, input, input_size),
             "weight_range": [float(self.weights.min()), float(self.weights.max())],
             "baselines": fit_baselines(np.array([area(ring) for ring in self.outlines]), self.weights),
         }
-        self.closed_form = closed_form
+        self._photos: dict[int, np.ndarray] = {}
         if closed_form and hasattr(model, "fit_prior"):
-            some = np.random.default_rng(0).permutation(self.samples)[:CLOSED_FORM_OUTLINES]
-            model.fit_prior(*self._tensors(self.outlines[some], some))
+            some = np.random.default_rng(0).permutation(self.samples)[:closed_form]
+            model.fit_prior(*_tensors(*self._with_sizes(self._rings(some)), self.weights[some]))
+
+    def names(self, indices: np.ndarray) -> list[str]:
+        return [self.frames[index].file_name for index in self.frame_index[indices]]
 
     def batch(self, indices: np.ndarray, random: np.random.Generator) -> Batch:
-        points = augment_outlines(self.outlines[indices], self.frame_size, self.settings, random)
-        return dict(zip(("points", "sizes", "weights"), self._tensors(points, indices), strict=True))
+        *inputs, weights = self._examples(indices, self.settings, random)
+        return {f"input{number}": each for number, each in enumerate(inputs)} | {"weights": weights}
+
+    def losses(self, model: Any, batch: Batch) -> dict[str, Tensor]:
+        *inputs, weights = batch.values()
+        losses = {"weight": F.smooth_l1_loss(model(*inputs, resample=False), weights)}
+        return losses | {"penalty": model.penalty() / self.samples} if hasattr(model, "penalty") else losses
 
     def finish(self, model: Any) -> None:
         if self.closed_form and hasattr(model, "fit_readout"):
-            random, settings = np.random.default_rng(0), replace(self.settings, points=model.points)
-            indices = np.resize(random.permutation(self.samples), min(20 * self.samples, CLOSED_FORM_OUTLINES))
-            parts = np.array_split(indices, 1 + len(indices) // 1000)
-            points = np.concatenate(
-                [augment_outlines(self.outlines[part], self.frame_size, settings, random) for part in parts]
-            )
-            model.fit_readout(*(each.to(next(model.parameters()).device) for each in self._tensors(points, indices)))
+            random = np.random.default_rng(0)
+            settings = replace(self.settings, points=max(getattr(model, "points", 0), self.settings.points))
+            indices = np.resize(random.permutation(self.samples), min(20 * self.samples, self.closed_form))
+            parts = [
+                self._examples(part, settings, random) for part in np.array_split(indices, 1 + len(indices) // 1000)
+            ]
+            device = next(model.parameters()).device
+            model.fit_readout(*(torch.cat(each).to(device) for each in zip(*parts, strict=True)))
 
-    def _tensors(self, points: np.ndarray, indices: np.ndarray) -> list[Tensor]:
-        sizes = np.tile(self.frame_size, (len(indices), 1))
-        return [torch.from_numpy(array).float() for array in (points, sizes, self.weights[indices])]
-
-    def losses(self, model: Any, batch: Batch) -> dict[str, Tensor]:
-        losses = {"weight": F.smooth_l1_loss(model(batch["points"], batch["sizes"], resample=False), batch["weights"])}
-        return losses | {"penalty": model.penalty() / self.samples} if hasattr(model, "penalty") else losses
-
-    def validate(self, model: nn.Module) -> Validation:
+    def validate(self, model: nn.Module, spread: Spread) -> Validation:
         scale = Scale(OnTorch(WeightNetwork(model)), self.profile)
-        predicted = scale(list(self.held_out), np.tile(self.frame_size, (len(self.held_out), 1)))
-        metrics = {name: value for name, value in errors(self.held_out_weights, predicted).items() if value is not None}
+        frames = list(self.held_out)
+        parts = [frames[start : start + FRAMES_A_CALL] for start in range(0, len(frames), FRAMES_A_CALL)]
+        predicted = np.concatenate(spread(lambda part: weigh_labels(scale, part), parts))
+        true = np.array([label.weight_kg for frame in frames for label in frame.labels])
+        metrics = {name: value for name, value in errors(true, predicted).items() if value is not None}
         return Validation(-metrics["mae"], metrics, None)
 
+    def _examples(self, indices: np.ndarray, settings: OutlineSettings, random: np.random.Generator) -> list[Tensor]:
+        """The model's inputs, then the weights."""
+        if self.profile["input"] == "outline":
+            points = augment_outlines(self._rings(indices), self.frame_size, settings, random)
+            return _tensors(*self._with_sizes(points), self.weights[indices])
+        rings = augment_outlines(
+            self._rings(indices), self.frame_size, replace(settings, rotation=0, flip=False), random
+        )
+        pictures = [self._picture(ring, index, random) for ring, index in zip(rings, indices, strict=True)]
+        return [torch.from_numpy(np.stack(pictures)), *_tensors(self.weights[indices])]
 
-def _examples(frames: Sequence[Frame], reference: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
-    pairs = [(frame, label) for frame in frames for label in frame.labels]
-    outlines = np.stack([resample(label.outline, DENSE_POINTS) for _, label in pairs])
-    sizes = np.array([(frame.width, frame.height) for frame, _ in pairs])
-    return to_reference(outlines, sizes, reference), np.array([label.weight_kg for _, label in pairs])
+    def _picture(self, ring: np.ndarray, index: int, random: np.random.Generator) -> np.ndarray:
+        size = np.array(self.profile["input_shape"])
+        ring, flip = ring * (size / self.frame_size), self.settings.flip and random.random() < 0.5
+        # A turn that would take the animal out of the frame is drawn again.
+        for degrees in (*random.uniform(-self.settings.rotation, self.settings.rotation, 8), 0):
+            moved = move(ring, matrix := turning(size, np.radians(degrees), flip))
+            if (moved >= 0).all() and (moved <= size).all():
+                break
+        photo = self._photo(int(self.frame_index[index])) if self.profile["input"] == "segmented" else None
+        return silhouette(ring, size, photo, matrix)
+
+    def _photo(self, index: int) -> np.ndarray:
+        photo = self._photos.get(index)
+        if photo is None:
+            photo = to_shape(read_frame(self.frames[index]), self.profile["input_shape"])
+            if photo.nbytes * len(self.frames) <= CACHE_BYTES:
+                self._photos[index] = photo
+        return photo
+
+    def _rings(self, indices: np.ndarray) -> np.ndarray:
+        return np.stack([self.outlines[index] for index in indices])
+
+    def _with_sizes(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return points, np.tile(self.frame_size, (len(points), 1))
+
+
+def input_profile(frame_size: tuple[int, int], input: str, input_size: int | None) -> dict[str, Any]:
+    shape = input_size and list(input_shape(*frame_size, input_size, 1))
+    return {"input": input, "input_shape": shape, "frame_size": list(frame_size)}
+
+
+def _tensors(*arrays: np.ndarray) -> list[Tensor]:
+    return [torch.from_numpy(array).float() for array in arrays]
+
+
+def _outlines(frame: Frame, reference: tuple[int, int]) -> np.ndarray:
+    rings = np.stack([resample(label.outline, DENSE_POINTS) for label in frame.labels])
+    return to_reference(rings, np.array([[frame.width, frame.height]]), reference)

@@ -13,15 +13,23 @@ from livestock_weight.data.images import read_frame
 from livestock_weight.data.records import Dataset, Frame
 from livestock_weight.errors import UserError, unknown
 from livestock_weight.geometry.contours import area
-from livestock_weight.losses import boundary_distance, cyclic_distance, focal_loss, sinkhorn_divergence
-from livestock_weight.tasks.base import Batch, Validation
-from livestock_weight.tasks.centre_targets import centre_targets, region_targets
+from livestock_weight.losses import (
+    assignment_distance,
+    boundary_distance,
+    cyclic_distance,
+    focal_loss,
+    sinkhorn_divergence,
+)
+from livestock_weight.models.layers.truth import Truth
+from livestock_weight.tasks.base import Batch, Spread, Validation, evenly
+from livestock_weight.tasks.centre_targets import EXTRA_TARGETS, centre_targets
 from livestock_weight.tasks.decoding import MIN_SCORE, SCORING_MIN_SCORE, Outliner
 from livestock_weight.tasks.drawing import draw_animals
 from livestock_weight.tasks.mask_scores import mask_ap
 from livestock_weight.tasks.networks import ContourNetwork, OnTorch
+from livestock_weight.tasks.shared_list import SharedList
 
-CONTOUR_LOSSES = ("sinkhorn", "geomloss", "ordered")
+CONTOUR_LOSSES = ("sinkhorn", "geomloss", "kuhn_munkres", "ordered")
 HEAT_MAPS = ("round", "shaped")
 CROP_FILL = 0.8  # of a crop's side, the most that a long animal may take
 
@@ -34,11 +42,12 @@ class Segmentation:
         *,
         input_size: int,
         augment: dict[str, Any],
-        heat_map: str,
-        contour_loss: str,
         outlines_a_view: int | None,
         validation_frames: int | None,
+        heat_map: str = "round",
+        contour_loss: str = "ordered",
     ) -> None:
+        """A model that has a `losses` method is scored by that, and not by `contour_loss`."""
         for kind, name, choices in (("contour_loss", contour_loss, CONTOUR_LOSSES), ("heat_map", heat_map, HEAT_MAPS)):
             if name not in choices:
                 raise unknown(f"task.{kind}", name, choices)
@@ -49,18 +58,24 @@ class Segmentation:
                 f"task.augment.crop={settings.crop} does not suit this model.", f"Use a multiple of {multiple}."
             )
         input_size = _fit_input(frames, input_size, settings.crop, multiple)
-        self.cropper = Cropper(frames, input_size, multiple, settings)
+        self.cropper = Cropper(SharedList(frames), input_size, multiple, settings)
         self.shaped, self.outlines_a_view = heat_map == "shaped", outlines_a_view
-        self.distance = geomloss_divergence() if contour_loss == "geomloss" else sinkhorn_divergence
-        self.with_regions = hasattr(model, "regions")
-        self.held_out = _spread(dataset.splits["val"], validation_frames)
+        self.distance: Callable[[Tensor, Tensor], Tensor] = sinkhorn_divergence
+        if contour_loss in ("geomloss", "kuhn_munkres"):
+            self.distance = geomloss_divergence() if contour_loss == "geomloss" else assignment_distance
+        self.extra_targets = getattr(model, "extra_targets", ())
+        self.held_out = SharedList(evenly(dataset.splits["val"], validation_frames))
         self.samples = len(frames)
-        self.profile = {"input_size": input_size, "size_multiple": multiple, "ordered": contour_loss == "ordered"}
+        self.profile = outline_profile(model, input_size, contour_loss)
+
+    def names(self, indices: np.ndarray) -> list[str]:
+        return [self.cropper.frames[index].file_name for index in indices]
 
     def batch(self, indices: np.ndarray, random: np.random.Generator) -> Batch:
         views = [self.cropper.view(index, random) for index in indices]
         targets = [centre_targets(view, self.shaped, self.outlines_a_view, random) for view in views]
         cells = [(image, *cell) for image, target in enumerate(targets) for cell in target.cells]
+        ignored = [(image, *box) for image, target in enumerate(targets) for box in target.ignored]
         outlines = np.concatenate([target.outlines for target in targets])
         perimeters = np.linalg.norm(outlines - np.roll(outlines, 1, 1), axis=2).sum(1)
         arrays = {
@@ -69,14 +84,19 @@ class Segmentation:
             "counted": np.stack([target.counted for target in targets]),
             "cells": np.array(cells, np.int64).reshape(-1, 3),
             "outlines": outlines,
+            "ignored": np.array(ignored, np.float32).reshape(-1, 5),
             # A mean boundary error of this many pixels misplaces as much area as the animal has.
             "thickness": np.maximum(area(outlines) / (perimeters + 1e-6), 1).astype(np.float32),
         }
-        if self.with_regions:
-            arrays["regions"] = np.stack([region_targets(view) for view in views])
+        for name in self.extra_targets:
+            arrays[name] = np.concatenate(list(map(EXTRA_TARGETS[name], views, (each.outlines for each in targets))))
         return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
-    def losses(self, model: nn.Module, batch: Batch) -> dict[str, Tensor]:
+    def losses(self, model: Any, batch: Batch) -> dict[str, Tensor]:
+        if hasattr(model, "losses"):
+            return model.losses(
+                batch["images"], Truth(**{name: batch[name] for name in Truth._fields if name in batch})
+            )
         outlines = batch["outlines"]
         found = model(batch["images"], batch["cells"] if len(outlines) else batch["cells"].new_zeros(1, 3))
         with torch.autocast(outlines.device.type, enabled=False):
@@ -102,12 +122,17 @@ class Segmentation:
     def finish(self, model: nn.Module) -> None:
         """The loop leaves nothing to fit."""
 
-    def validate(self, model: nn.Module) -> Validation:
+    def validate(self, model: nn.Module, spread: Spread) -> Validation:
         outliner = Outliner(OnTorch(ContourNetwork(model)), self.profile)
-        found = [outliner([read_frame(frame)], SCORING_MIN_SCORE)[0] for frame in self.held_out]
-        metrics = mask_ap(self.held_out, found)
-        picture = draw_animals(read_frame(self.held_out[0]), [each for each in found[0] if each.score >= MIN_SCORE])
+        frames = list(self.held_out)
+        found = spread(lambda frame: outliner([read_frame(frame)], SCORING_MIN_SCORE)[0], frames)
+        metrics = mask_ap(frames, found)
+        picture = draw_animals(read_frame(frames[0]), [each for each in found[0] if each.score >= MIN_SCORE])
         return Validation(metrics["mask_ap"], metrics, picture)
+
+
+def outline_profile(model: Any, input_size: int, contour_loss: str = "ordered") -> dict[str, Any]:
+    return {"input_size": input_size, "size_multiple": model.size_multiple, "ordered": contour_loss == "ordered"}
 
 
 def _ordered_error(contours: Tensor, outlines: Tensor) -> Tensor:
@@ -127,7 +152,7 @@ def _fit_input(frames: Sequence[Frame], input_size: int, crop: int | None, multi
     """The input's long side, lowered where animals would otherwise be too long to learn from crops."""
     lengths = [
         np.hypot(*np.ptp(label.outline, axis=0)) / max(frame.width, frame.height)
-        for frame in _spread(frames, 1000)
+        for frame in evenly(frames, 1000)
         for label in frame.labels
         if not label.crowd
     ]
@@ -135,9 +160,3 @@ def _fit_input(frames: Sequence[Frame], input_size: int, crop: int | None, multi
         raise UserError("The training split has no outlined animal.", "Check data.root and its label files.")
     largest = input_size if crop is None else min(input_size, CROP_FILL * crop / np.percentile(lengths, 80))
     return max(round(largest / multiple), 2) * multiple
-
-
-def _spread(frames: Sequence[Frame], limit: int | None) -> list[Frame]:
-    """At most `limit` frames, from all over the split."""
-    count = min(limit or len(frames), len(frames))
-    return [frames[index * len(frames) // count] for index in range(count)]

@@ -11,7 +11,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
-from livestock_weight.errors import UserError
+from livestock_weight.errors import UserError, unknown
 from livestock_weight.files import replacing
 
 
@@ -61,15 +61,23 @@ def load_resume(path: Path, model: nn.Module, optimisers: Sequence[torch.optim.O
     return position
 
 
-def load_imagenet(backbone: Any) -> None:
+def load_imagenet(backbone: Any, name: str | None = None) -> None:
+    """`name` may be a shallower relative of the backbone, whose further blocks then start by adding nothing."""
     import timm
 
+    name = name or backbone.name
+    if name not in timm.list_pretrained():
+        raise unknown("train.pretrained_from", name, timm.list_pretrained(), "Give a timm name with its tag.")
     try:
-        weights = timm.create_model(backbone.name, pretrained=True).state_dict()
+        weights = timm.create_model(name, pretrained=True).state_dict()
     except Exception as error:  # the hub client raises many kinds, and all have one remedy
         raise UserError(
-            f"The ImageNet weights timm/{backbone.name} could not be downloaded ({type(error).__name__}).",
+            f"The ImageNet weights timm/{name} could not be downloaded ({type(error).__name__}).",
             "Connect to huggingface.co once, or copy ~/.cache/huggingface from a machine that has; "
             "or add train.pretrained=false to start from random weights.",
         ) from None
-    backbone.load_state_dict({name: weights[name] for name in backbone.state_dict()})
+    own = backbone.state_dict()
+    shared = {key: weights[key] for key in own if key in weights}
+    if not shared or any(tensor.shape != own[key].shape for key, tensor in shared.items()):
+        raise UserError(f"The weights of {name} do not fit {backbone.name}.", "Leave train.pretrained_from out.")
+    backbone.load_state_dict(own | shared)

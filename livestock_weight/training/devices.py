@@ -2,22 +2,37 @@
 
 import ctypes
 import functools
+import os
 import platform
 
 import torch
 from torch import nn
 
 from livestock_weight.errors import UserError
+from livestock_weight.machine import processor_name, usable_cores
+from livestock_weight.training import team
 
 
 def choose_device(name: str) -> torch.device:
     if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name != "cpu" and team.size() > 1:
+        name = f"cuda:{os.environ['LOCAL_RANK']}"
     gpus = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
     present = ["cpu", *(["cuda"] if gpus else []), *gpus]
     if name not in present:
         raise UserError(f"device={name} is not on this machine.", f"Choose from: auto, {', '.join(present)}.")
+    if name.startswith("cuda:"):
+        torch.cuda.set_device(name)
     return torch.device(name)
+
+
+def describe_hardware(name: str) -> str:
+    device = choose_device(name)
+    if device.type == "cuda":
+        return f"{team.size()} {torch.cuda.get_device_name(device)}"
+    cores = min(torch.get_num_threads() * team.size(), usable_cores())
+    return f"{cores} core{'s' * (cores > 1)} of {processor_name()} ({torch.backends.cpu.get_cpu_capability()})"
 
 
 def has_bfloat16(device: torch.device) -> bool:

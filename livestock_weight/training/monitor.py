@@ -10,10 +10,19 @@ from rich.progress import Progress, TaskID
 from torch.utils.tensorboard import SummaryWriter
 
 from livestock_weight.tasks.base import Validation
+from livestock_weight.training import team
+
+
+class Monitor:
+    """Shows nothing, as for every process but the leader."""
+
+    def trained(self, step: int, progress: float, scalars: dict[str, float]) -> None: ...
+
+    def validated(self, step: int, seconds: float, validation: Validation) -> None: ...
 
 
 @dataclass
-class Monitor:
+class _Shown(Monitor):
     bar: Progress
     line: TaskID
     board: SummaryWriter
@@ -34,8 +43,11 @@ class Monitor:
 
 @contextmanager
 def monitoring(folder: Path, step: int) -> Iterator[Monitor]:
+    if not team.leads():
+        yield Monitor()
+        return
     with (
         Progress(console=Console(stderr=True), transient=True, refresh_per_second=2) as bar,
         SummaryWriter(str(folder / "tensorboard"), purge_step=step + 1) as board,
     ):
-        yield Monitor(bar, bar.add_task("starting", total=1.0), board)
+        yield _Shown(bar, bar.add_task("starting", total=1.0), board)

@@ -1,6 +1,5 @@
 """A resolved config and a data set to a trained run folder."""
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,30 +7,36 @@ from typing import Any
 import torch
 import yaml
 
-from livestock_weight.data.leaks import seen_in
+from livestock_weight.data.leaks import fingerprint, seen_in
 from livestock_weight.data.records import Dataset
 from livestock_weight.errors import UserError, unknown
-from livestock_weight.files import remove, replacing
+from livestock_weight.files import remove, write_text
 from livestock_weight.models import build_model
 from livestock_weight.tasks.regression import Regression
 from livestock_weight.tasks.segmentation import Segmentation
+from livestock_weight.training import team
 from livestock_weight.training.checkpoints import Position, load_imagenet
 from livestock_weight.training.devices import choose_device
 from livestock_weight.training.loop import fit
-from livestock_weight.training.run import CONFIG, FOLD_FILES, ONNX, RESUME, RUN_FILES, Card, Run
+from livestock_weight.training.run import CONFIG, FOLD_FILES, METRICS, RESUME, RUN_FILES, Card, Run
 from livestock_weight.training.settings import TrainSettings
 
 TASKS: dict[str, Any] = {"segmentation": Segmentation, "regression": Regression}
 
 
 def train_run(
-    recipe: dict[str, Any], dataset: Dataset, folder: Path, device: str = "auto", resume: bool = False
+    recipe: dict[str, Any], dataset: Dataset, folder: Path, device: str, resume: bool, replaced: Path
 ) -> tuple[Run, Position]:
-    """`recipe` has the keys of a run's config.yaml. Without `resume`, a run already in the folder is replaced."""
+    """Unless this resumes, the run in `replaced` is removed, once the recipe and the data have proved sound."""
     settings, hardware = TrainSettings(**recipe["train"]), choose_device(device)
-    recipe = recipe | {"labels_sha256": _fingerprint(dataset)}
+    if settings.batch_size % team.size():
+        raise UserError(
+            f"train.batch_size={settings.batch_size} cannot be shared evenly among {team.size()} processes.",
+            f"Give a multiple of {team.size()}: it is the size of the whole step.",
+        )
+    recipe = recipe | {"labels_sha256": fingerprint(dataset, ("train", "val"))}
     resuming = resume and (folder / RESUME).exists()
-    if resume and not resuming and (folder / ONNX).exists():
+    if resume and not resuming and (folder / METRICS).exists():
         raise UserError(f"{folder} is finished, and has no {RESUME} to go on from.", "Train into a new output_dir.")
     if resuming and (changes := _changes(yaml.safe_load((folder / CONFIG).read_bytes()), recipe)):
         raise UserError(
@@ -45,15 +50,19 @@ def train_run(
     if settings.pretrained and hasattr(model, "backbone"):
         _freeze(model.get_submodule("backbone"), settings.frozen)
         if not resuming:
-            load_imagenet(model.backbone)
+            load_imagenet(model.backbone, settings.pretrained_from)
     task = TASKS[kind](dataset, model, **options)
     seen = seen_in(dataset.splits["train"])
-    card = Card(name, kind, arguments, task.profile, recipe["data"], recipe["budget"], dataset.simulated, seen)
+    profile = task.profile | {"parameters": sum(parameter.numel() for parameter in model.parameters())}
+    card = Card(name, kind, arguments, profile, recipe["data"], recipe["budget"], dataset.simulated, seen)
+
+    def start() -> None:
+        remove(replaced, RUN_FILES + FOLD_FILES)
+        write_text(folder / CONFIG, yaml.safe_dump(recipe, sort_keys=False, allow_unicode=True))
+        card.save(folder)
+
     if not resuming:
-        remove(folder, RUN_FILES + FOLD_FILES)
-    with replacing(folder / CONFIG) as partial:
-        partial.write_text(yaml.safe_dump(recipe, sort_keys=False, allow_unicode=True), encoding="utf-8")
-    card.save(folder)
+        team.by_leader(start)
     return Run(folder, card), fit(model, task, settings, folder, recipe["seed"], hardware)
 
 
@@ -66,16 +75,6 @@ def _freeze(backbone: torch.nn.Module, names: Sequence[str]) -> None:
         layers[name].requires_grad_(False)
 
 
-def _fingerprint(dataset: Dataset) -> str:
-    digest = hashlib.sha256()
-    for split in ("train", "val"):
-        for frame in dataset.splits[split]:
-            digest.update(repr((split, frame.file_name, [label.weight_kg for label in frame.labels])).encode())
-            for label in frame.labels:
-                digest.update(label.outline.tobytes())
-    return digest.hexdigest()
-
-
 def _changes(old: dict[str, Any], new: dict[str, Any], prefix: str = "") -> list[str]:
     changes = []
     for key in old | new:
@@ -84,7 +83,7 @@ def _changes(old: dict[str, Any], new: dict[str, Any], prefix: str = "") -> list
             changes += _changes(before, after, f"{prefix}{key}.")
         elif before != after:
             changes.append(
-                "the labels or their split differ"
+                "the labels, their images or their split differ"
                 if key == "labels_sha256"
                 else f"{prefix}{key} was {before} and is now {after}"
             )

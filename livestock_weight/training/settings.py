@@ -29,7 +29,9 @@ class TrainSettings:
     clip_value: float | None = None
     clip_norm: float | None = None
     pretrained: bool = False
+    pretrained_from: str | None = None
     frozen: Sequence[str] = ()
+    frozen_statistics: bool = False
     precision: str = "auto"
     validations: int = 4
     workers: int | None = None

@@ -23,6 +23,8 @@ MISTAKES = [
     ("predict contour={contour} source={tmp}/absent", "absent does not exist"),
     ("predict contour={contour} source={tmp}/empty", "holds no images"),
     ("predict contour={contour} source={pen} min_score=30", "from 0 to 1"),
+    ("evaluate run={weight} view=crop", "Unknown view for a model of outline input"),
+    ("reproduce table=cien_lwen/7", "Did you mean cien_lwen/7b"),
     ("simulate output_dir={pen}", "already holds files"),
     ("benchmark sections=[part]", "Did you mean parts"),
     ("benchmark models=[cein]", "Did you mean cien"),

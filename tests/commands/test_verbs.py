@@ -114,8 +114,3 @@ def test_a_simulated_pen_can_be_scored_whole(command, weight_run, tmp_path):
     )
     labelled = sum(len(json.loads(path.read_text())["annotations"]) for path in root.glob("*.json"))
     assert metrics(out)["instances"] == labelled and metrics(out)["per_frame"]["model"]["mape"] < 10
-
-
-def test_a_sweep_gives_each_run_a_folder(command, pen, tmp_path):
-    command("train", "-m", "model=lwen_plus", "seed=0,1", "train.steps=2", f"data.root={pen}", output_dir=tmp_path)
-    assert [metrics(tmp_path / name)["seed"] for name in "01"] == [0, 1]

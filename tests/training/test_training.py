@@ -14,7 +14,9 @@ from livestock_weight.training import loop
 from livestock_weight.training.optimisers import Muon
 from livestock_weight.training.settings import TrainSettings
 
-MODELS = sorted(path.stem for path in (FOLDER / "model").glob("*.yaml"))
+# `reproduce` trains these in its own test, and the baselines' tests export them or a sibling.
+ELSEWHERE = ("mask_rcnn", "yolact", "dance", "deepsnake", "e2ec", "lwen_wide", "mobilenet_1d")
+MODELS = sorted(path.stem for path in (FOLDER / "model").glob("*.yaml") if not path.stem.startswith(ELSEWHERE))
 
 
 def metrics(folder):
@@ -66,7 +68,7 @@ def test_lwen_plus_beats_the_area_law_on_real_pigs(command, shared_data, tmp_pat
 def test_the_best_checkpoint_is_kept_not_the_last(train, tmp_path, monkeypatch):
     merits, states = iter([1.0, 3.0, 2.0]), []
 
-    def validate(_, model):
+    def validate(_, model, __):
         states.append(model.law.detach().clone())
         return Validation(next(merits), {}, None)
 
@@ -113,7 +115,7 @@ def test_resuming_does_not_restart_a_finished_run_that_lost_its_state(train, wei
 
 
 def test_a_diverging_run_stops_without_a_checkpoint(train, tmp_path):
-    with pytest.raises(SystemExit, match="diverged"):
+    with pytest.raises(SystemExit, match=r"diverged at step .* on sim_pen_g.*png"):
         train("lwen_plus", tmp_path, "train.learning_rate=1e6")
     assert not (tmp_path / "model.safetensors").exists()
 

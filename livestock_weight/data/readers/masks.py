@@ -23,7 +23,7 @@ def read_masks(root: Path, weigh_sheet: Path | None, date_order: str | None) -> 
     frames = [_frame(path, folder, repairs) for path in list_images(folder)]
     if not any(frame.labels for frame in frames):
         raise UserError(f"No mask in {folder} shows an animal.", "Draw the body in red or white, on black.")
-    dataset = Dataset({"train": frames}, repairs)
+    dataset = Dataset({"train": frames}, repairs, has_photos=False)
     if sheet := weigh_sheet or find_sheet(root, "weights"):
         add_weights(dataset, sheet, date_order)
         frames[:] = [replace(frame, labels=tuple(map(_identified, frame.labels))) for frame in frames]

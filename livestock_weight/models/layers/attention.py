@@ -4,8 +4,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from livestock_weight.models.layers.outlines import box_coordinates
-
 
 class ContourAttention(nn.Module):
     """One pre-norm transformer layer over a contour's points, which gives each point a step."""
@@ -22,15 +20,19 @@ class ContourAttention(nn.Module):
         for parameter in self.step.parameters():
             nn.init.zeros_(parameter)
 
-    def forward(self, features: Tensor, points: Tensor) -> Tensor:
-        """(K, N, width - 2) features at (K, N, 2) points to (K, N, 2) steps."""
-        tokens = torch.cat([features, box_coordinates(points.detach())], 2)
-        count, width = tokens.shape[1:]
-        query, key, value = self.qkv(tokens).view(-1, count, 3, self.heads, width // self.heads).permute(2, 0, 3, 1, 4)
-        if query.is_cpu and query.dtype == torch.bfloat16:  # the fused kernel's backward pass is several times slower
-            attended = (query * (width // self.heads) ** -0.5 @ key.mT).softmax(3) @ value
-        else:
-            attended = F.scaled_dot_product_attention(query, key, value)
-        tokens = tokens + self.mix(attended.transpose(1, 2).flatten(2))
+    def forward(self, tokens: Tensor) -> Tensor:
+        """(K, N, width) to (K, N, 2) steps."""
+        tokens = tokens + self.mix(self_attention(self.qkv(tokens), self.heads))
         tokens = tokens + self.feed_forward(tokens)
         return self.step(self.norm(tokens)).float()
+
+
+def self_attention(qkv: Tensor, heads: int) -> Tensor:
+    """Queries, keys and values side by side, (K, N, 3 x width), to (K, N, width)."""
+    count, size = qkv.shape[1], int(qkv.shape[2]) // (3 * heads)
+    query, key, value = qkv.view(-1, count, 3, heads, size).permute(2, 0, 3, 1, 4)
+    if query.is_cpu and query.dtype == torch.bfloat16:  # the fused kernel's backward pass is several times slower
+        attended = (query * size**-0.5 @ key.mT).softmax(3) @ value
+    else:
+        attended = F.scaled_dot_product_attention(query, key, value)
+    return attended.transpose(1, 2).flatten(2)

@@ -13,12 +13,15 @@ HEAT_PRIOR = -2.19  # the logit of 0.1
 class Contours(NamedTuple):
     """The K animals of a batch of B images."""
 
-    heat: Tensor  # (B, H / 4, W / 4) logits
+    heat: Tensor | None  # (B, H / 4, W / 4) logits
     image_index: Tensor  # (K,)
     stages: list[Tensor]  # each (K, N, 2) float32 input pixels; the last is the answer
     scores: Tensor  # (K,) from 0 to 1
     quality: Tensor | None = None  # (K,) logits of the predicted IoU
     regions: Tensor | None = None  # (B, 2, H / 2, W / 2) logits of body and of boundary
+    masks: Tensor | None = (
+        None  # (K, M, M) chances of body; the last stage is then the (K, 2, 2) corners of their boxes
+    )
 
 
 def find_peaks(heat: Tensor, floor: Tensor | float, limit: int) -> Tensor:

@@ -17,6 +17,19 @@ def box_coordinates(points: Tensor) -> Tensor:
     return ((across - low) / (high - low).clamp_min(1e-6)).transpose(1, 2)
 
 
+def frame_and_box_coordinates(points: Tensor, image_size: Tensor) -> Tensor:
+    """LWEN's input: (K, N, 4), as shares of the (K, 2) frame sizes and of each outline's box (Eq. 16)."""
+    return torch.cat([points / image_size[:, None], box_coordinates(points)], 2)
+
+
+def ordered_coordinates(rings: Tensor, image_size: Tensor, count: int) -> Tensor:
+    """LWEN's input about 0, clockwise and from one place on the outline, whatever the ring's own start and winding."""
+    centred = rings - rings[:, :1]
+    turn = (centred[..., 0] * centred[..., 1].roll(-1, 1) - centred[..., 1] * centred[..., 0].roll(-1, 1)).sum(1)
+    clockwise = torch.where(turn[:, None, None] >= 0, rings, rings.flip(1))
+    return 2 * frame_and_box_coordinates(resample_evenly(clockwise, count), image_size) - 1
+
+
 def resample_evenly(rings: Tensor, count: int) -> Tensor:
     """`count` points evenly spaced along each ring: the same set whatever its start, winding or vertex count."""
     edges = rings.roll(-1, 1) - rings

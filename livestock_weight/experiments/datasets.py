@@ -48,8 +48,7 @@ def open_dataset(
 
 def read_data(data: dict[str, Any]) -> Dataset:
     layout = "lisap" if data["format"] == "simulated" else data["format"]
-    root = data["root"] or _simulated_pen(data["pen"])
-    return read_dataset(layout, root, data["weigh_sheet"], data["date_order"])
+    return read_dataset(layout, make_data(data), data["weigh_sheet"], data["date_order"])
 
 
 def split_data(dataset: Dataset, data: dict[str, Any], weighed: bool) -> Dataset:
@@ -69,7 +68,11 @@ def simulate_pen(folder: Path, pen: dict[str, Any]) -> None:
         write_pen(partial, **pen, on_frame=lambda: bar.advance(line))
 
 
-def _simulated_pen(pen: dict[str, Any]) -> Path:
+def make_data(data: dict[str, Any]) -> Path:
+    """The data's folder. A simulated pen is written on first use."""
+    if data["root"]:
+        return Path(data["root"])
+    pen = data["pen"]
     folder = SIMULATED_PENS / "-".join(f"{key}{value}" for key, value in sorted(pen.items()))
     if not folder.exists():
         try:

@@ -1,0 +1,8 @@
+# @package _global_
+defaults:
+  - lwen
+  - _self_
+
+model:
+  name: lwen_wide
+  width: 1024

@@ -1,0 +1,1 @@
+"""Trainings from recipe to scores, and the papers' tables."""

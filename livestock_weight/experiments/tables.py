@@ -1,0 +1,141 @@
+"""A table's YAML file: its runs, columns, figures and the paper's values. docs/reproduction.md gives the format."""
+
+import shlex
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from livestock_weight.errors import UserError, unknown
+
+
+class Column(NamedTuple):
+    heading: str
+    digits: int
+
+
+COLUMNS = {
+    "mask_ap": Column("AP", 2),
+    "mask_ap50": Column("AP50", 2),
+    "mask_ap75": Column("AP75", 2),
+    "mae": Column("MAE kg", 2),
+    "mse": Column("MSE", 2),
+    "rmse": Column("RMSE kg", 2),
+    "mape": Column("MAPE %", 2),
+    "r2": Column("R2", 3),
+    "frame_mae": Column("MAE a frame", 2),
+    "missed": Column("Missed", 0),
+    "parameters": Column("Params M", 1),
+    "fps": Column("FPS", 1),
+    "steps": Column("Steps", 0),
+    "start": Column("Start", 0),
+}
+CHOICES = {"split": (None, "paper", "unseen"), "method": ("model", "area_law", "mean")}
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One line of a table: a row under one block's conditions."""
+
+    block: str
+    labels: dict[str, str]
+    train: tuple[str, ...]  # overrides, as on `train`'s command line
+    paper: dict[str, float]  # by column
+    contour: tuple[str, ...] = ()  # those of the run whose outlines are weighed; none for the labels' own
+    split: str | None = None
+    view: str = "original"
+    method: str = "model"
+    other_pen: int | None = None  # score on this one of `other_pens`, from 1
+    simulated_pen: dict[str, Any] = field(default_factory=dict)  # which stands in for it on simulated data
+    ours: bool = False
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    kind: str
+    title: str
+    where: dict[str, str] = field(default_factory=dict)  # the labels of the lines that it shows
+    paper: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    source: str  # where the paper's values are from, and what they were measured on
+    note: str
+    columns: list[str]
+    entries: list[Entry]
+    figures: list[Figure]
+
+    @property
+    def stem(self) -> str:
+        return self.name.replace("/", "-")
+
+
+def find_tables(wanted: Sequence[str], folder: Path, figure_kinds: Collection[str]) -> list[Table]:
+    """Each of `wanted` is a table's name, a paper's, "all" or the path of a YAML file."""
+    known = {path.relative_to(folder).with_suffix("").as_posix(): path for path in sorted(folder.glob("*/*.yaml"))}
+    paths = {}
+    for name in wanted:
+        if name.lower().endswith((".yaml", ".yml")):
+            paths[Path(name).stem] = Path(name).expanduser()
+        elif found := {key: path for key, path in known.items() if name.lower() in ("all", key, key.split("/")[0])}:
+            paths |= found
+        else:
+            raise unknown("table", name, [*known, "all"])
+    return [_read_table(name, path, figure_kinds) for name, path in paths.items()]
+
+
+def _read_table(name: str, path: Path, figure_kinds: Collection[str]) -> Table:
+    try:
+        return _table(name, yaml.safe_load(path.read_bytes()), figure_kinds)
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+    except (yaml.YAMLError, TypeError, AttributeError, ValueError, RecursionError) as error:
+        cause = " ".join(str(error).split())
+        raise UserError(f"{path} is not a table: {cause}", "docs/reproduction.md gives the format.") from None
+
+
+def _table(name: str, content: dict[str, Any], figure_kinds: Collection[str]) -> Table:
+    _check("key", content, ("title", "source", "note", "columns", "blocks", "rows", "figures"))
+    columns, blocks = content.get("columns", []), content.get("blocks") or {"published": {}}
+    _check("column", columns, COLUMNS)
+    rows, figures = content.get("rows", []), [Figure(**figure) for figure in content.get("figures", [])]
+    if not (rows and columns) and not figures:
+        raise UserError("The table is empty.", "Give it columns and rows, or figures.")
+    _check("figure kind", [figure.kind for figure in figures], figure_kinds)
+    if any(Path(figure.name).name != figure.name for figure in figures):
+        raise UserError("A figure's name is a path.", "Give a plain name, such as figure-5.")
+    for row in rows:
+        _check("block", row.get("paper", {}), blocks)
+    entries = [_entry(block, conditions, row) for block, conditions in blocks.items() for row in rows]
+    for entry in entries:
+        _check("column", entry.paper, columns)
+    texts = (str(content.get(key, default)) for key, default in (("title", name), ("source", ""), ("note", "")))
+    return Table(name, next(texts), next(texts), next(texts), columns, entries, figures)
+
+
+def _entry(block: str, conditions: dict[str, Any], row: dict[str, Any]) -> Entry:
+    keys = conditions | row
+    _check("key", keys, [each.name for each in fields(Entry)][1:])
+    for key, choices in CHOICES.items():
+        if key in keys and keys[key] not in choices:
+            raise unknown(key, keys[key], filter(None, choices))
+    labels = conditions.get("labels", {}) | row.get("labels", {})
+    keys |= {
+        "labels": {str(heading): str(label) for heading, label in labels.items()},
+        "train": tuple(shlex.split(f"{conditions.get('train', '')} {row.get('train', '')}")),
+        "contour": tuple(shlex.split(keys.get("contour", ""))),
+        "paper": {column: float(value) for column, value in row.get("paper", {}).get(block, {}).items()},
+    }
+    return Entry(block, **keys)
+
+
+def _check(kind: str, given: Collection[str], valid: Collection[str]) -> None:
+    for name in given:
+        if name not in valid:
+            raise unknown(kind, name, valid)

@@ -1,0 +1,75 @@
+"""A recipe to a trained and scored run, or to one for each fold."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from livestock_weight.data.records import Dataset
+from livestock_weight.errors import UserError
+from livestock_weight.experiments.datasets import split_data
+from livestock_weight.files import write_json
+from livestock_weight.reports.scores import Scores, pool_folds, score_run
+from livestock_weight.training import team
+from livestock_weight.training.run import METRICS, Run
+
+Recipe = dict[str, Any]  # the keys of a run's config.yaml
+
+
+def folds_of(recipe: Recipe, folder: Path) -> dict[Path, Recipe]:
+    """The runs that a recipe asks for, by folder."""
+    data = recipe["data"]
+    if not data["folds"] or data["fold"] is not None:
+        return {folder: recipe}
+    return {folder / f"fold-{fold}": recipe | {"data": data | {"fold": fold}} for fold in range(data["folds"])}
+
+
+def split_for(recipe: Recipe, whole: Dataset) -> Dataset:
+    return split_data(whole, recipe["data"], weighed=recipe["task"]["kind"] == "regression")
+
+
+def train_and_score(
+    recipe: Recipe, whole: Dataset, folder: Path, device: str, resume: bool, export: bool
+) -> dict[str, Any]:
+    """The contents of `metrics.json`. Without `resume`, a run already in the folder is replaced."""
+    parts = folds_of(recipe, folder)
+    datasets = [split_for(part, whole) for part in parts.values()]
+    scores: list[Scores] = []
+    for (place, part), dataset in zip(parts.items(), datasets, strict=True):
+        replaced = place if resume or scores else folder
+        scores.append(_train(part, dataset, place, replaced, device, resume, export))
+    return scores[0].metrics if folder in parts else team.by_leader(lambda: _pool(scores, folder))
+
+
+def _train(
+    recipe: Recipe, dataset: Dataset, folder: Path, replaced: Path, device: str, resume: bool, export: bool
+) -> Scores:
+    from livestock_weight.training.devices import describe_hardware
+    from livestock_weight.training.session import train_run
+
+    trained, position = train_run(recipe, dataset, folder, device, resume, replaced)
+
+    def score() -> Scores:
+        if export:
+            _export(trained)
+        scores = score_run(trained, dataset, recipe["data"], None, folder, device=device)
+        metrics = scores.metrics | asdict(position) | {"seed": recipe["seed"], "hardware": describe_hardware(device)}
+        write_json(folder / METRICS, metrics)
+        return scores._replace(metrics=metrics)
+
+    return team.by_leader(score)
+
+
+def _export(trained: Run) -> None:
+    from livestock_weight.inference.export import export_run
+
+    try:
+        export_run(trained, trained.folder)
+    except UserError as error:
+        print(error, file=sys.stderr)
+
+
+def _pool(scores: list[Scores], folder: Path) -> dict[str, Any]:
+    metrics = pool_folds(scores, folder).metrics
+    write_json(folder / METRICS, metrics)
+    return metrics
