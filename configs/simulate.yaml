@@ -2,6 +2,8 @@ defaults:
   - common
   - _self_
 
+kind: photos # or video
+
 pen:
   groups: 12
   pigs_per_group: 5
@@ -11,3 +13,9 @@ pen:
   seed: 0
   camera_height_m: 2.72
   camera_tilt_deg: 0.0
+
+video: # of one group, from the pen's camera
+  days: 3 # two weeks apart
+  seconds: 20.0
+  fps: 10.0
+  labels: false # also write each frame with its true outlines, ids and weights, as COCO

@@ -9,7 +9,8 @@ defaults:
 budget: laptop # smoke, laptop or paper
 seed: 0
 device: auto # cpu, cuda or cuda:N
-export: true # to ONNX, after training
+export: true # after training: the ONNX file, and the held-out results that intervals are calibrated on
+usual_minutes: 12.0 # that the model's laptop recipe takes on 2 cores; only for `reproduce`'s estimate
 resume: false # go on with the run in output_dir
 
 train:

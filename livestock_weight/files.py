@@ -4,7 +4,7 @@ import csv
 import itertools
 import json
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,6 +27,14 @@ def choose_folder(wanted: str | Path | None, default: Path, overwrite: bool = Fa
         raise UserError(
             f"output_dir={folder} already holds files.", "Name a new folder, or add overwrite=true to replace results."
         )
+    return folder
+
+
+def new_folder(wanted: str | Path | None, default: Path) -> Path:
+    """For a data set, which may have been labelled since and so is never replaced."""
+    folder = choose_folder(wanted, default, overwrite=True).resolve()
+    if folder.exists() and any(folder.iterdir()):
+        raise UserError(f"output_dir={folder} already holds files.", "Name a new folder: a data set is never replaced.")
     return folder
 
 
@@ -68,9 +76,16 @@ def remove(folder: Path, patterns: Iterable[str]) -> None:
             path.unlink()
 
 
+def copy_files(source: Path, target: Path, names: Iterable[str]) -> None:
+    """Those of them that exist."""
+    for name in (name for name in names if (source / name).exists()):
+        with replacing(target / name) as partial:
+            shutil.copyfile(source / name, partial)
+
+
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as partial:
-        partial.write_text(text, encoding="utf-8")
+        partial.write_text(text, "utf-8", "backslashreplace")  # a file name need not be Unicode
 
 
 def write_json(path: Path, content: Any, indent: int | None = 2) -> None:
@@ -85,10 +100,22 @@ def read_json(path: Path) -> Any:
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with replacing(path) as partial, partial.open("w", newline="", encoding="utf-8") as file:
+    with replacing(path) as partial, csv_writer(partial, header, live=False) as add_row:
+        for row in rows:
+            add_row(row)
+
+
+@contextmanager
+def csv_writer(path: Path, header: Sequence[str], live: bool = True) -> Iterator[Callable[[Sequence[object]], None]]:
+    """Gives a function that adds a row. Those of a `live` file can be read at once."""
+    with path.open("w", 1 if live else -1, "utf-8", "backslashreplace", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(header)
-        writer.writerows([_as_text(cell) for cell in row] for row in rows)
+
+        def add_row(row: Sequence[object]) -> None:
+            writer.writerow(map(_as_text, row))
+
+        add_row(header)
+        yield add_row
 
 
 def _as_text(cell: object) -> object:

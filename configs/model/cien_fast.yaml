@@ -1,4 +1,6 @@
 # @package _global_
+usual_minutes: 10.0
+
 model:
   name: cien_fast
   architecture: cien_fast

@@ -3,6 +3,8 @@ defaults:
   - cien_fast
   - _self_
 
+usual_minutes: 12.0
+
 model:
   name: cien_fast_large
   neck: [96, 48]

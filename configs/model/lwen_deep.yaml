@@ -3,6 +3,8 @@ defaults:
   - lwen
   - _self_
 
+usual_minutes: 2.5
+
 model:
   name: lwen_deep
   architecture: lwen_deep

@@ -1,4 +1,6 @@
 # @package _global_
+usual_minutes: 0.2
+
 model:
   name: lwen_plus
   architecture: lwen_plus

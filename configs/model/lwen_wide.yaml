@@ -3,6 +3,8 @@ defaults:
   - lwen
   - _self_
 
+usual_minutes: 1.5
+
 model:
   name: lwen_wide
   width: 1024

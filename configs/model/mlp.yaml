@@ -3,6 +3,8 @@ defaults:
   - /shared/weight_baseline
   - _self_
 
+usual_minutes: 0.8
+
 model:
   name: mlp
   architecture: mlp

@@ -3,6 +3,8 @@ defaults:
   - resnet
   - _self_
 
+usual_minutes: 1.8
+
 model:
   name: mobilenet
   backbone: mobilenetv2_100.ra_in1k

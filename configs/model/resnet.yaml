@@ -3,6 +3,8 @@ defaults:
   - /shared/weight_baseline
   - _self_
 
+usual_minutes: 2.5
+
 model:
   name: resnet
   architecture: image_cnn

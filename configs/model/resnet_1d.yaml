@@ -3,6 +3,8 @@ defaults:
   - /shared/weight_baseline
   - _self_
 
+usual_minutes: 1.2
+
 model:
   name: resnet_1d
   architecture: contour_cnn

@@ -29,7 +29,7 @@ def time_commands(watch: Stopwatch, stand_ins: StandIns) -> list[Result]:
         folder = Path(mkdtemp(dir=stand_ins.folder))
         keys = [f"model={name}", f"data.root={stand_ins.pen}", f"output_dir={folder}", "train.pretrained=false"]
         minutes = f"train.max_minutes={TRAINING_FACTOR * watch.seconds / 60}"
-        _, peak = _measure("train", *keys, device, minutes, "train.validations=1")
+        _, peak = measure_command("train", *keys, device, minutes, "train.validations=1")
         metrics = read_json(folder / METRICS)
         rows.append(
             {
@@ -43,11 +43,11 @@ def time_commands(watch: Stopwatch, stand_ins: StandIns) -> list[Result]:
 
 
 def _repeat(title: str, *arguments: str) -> Result:
-    seconds, peaks = zip(*(_measure(*arguments) for _ in range(1 + ROUNDS)), strict=True)
+    seconds, peaks = zip(*(measure_command(*arguments) for _ in range(1 + ROUNDS)), strict=True)
     return {"command": title, "time": summarise(list(seconds[1:])), "peak_memory_mb": max(peaks)}
 
 
-def _measure(*arguments: str) -> tuple[float, float]:
+def measure_command(*arguments: str) -> tuple[float, float]:
     """Seconds, and resident megabytes. Memory is polled, since a child's own peak counter starts at its parent's."""
     start, peak = time.perf_counter(), 0
     with TemporaryFile() as errors:

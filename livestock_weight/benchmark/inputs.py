@@ -17,6 +17,7 @@ from livestock_weight.models import CIEN, build_model
 from livestock_weight.reports.pictures import save_picture
 from livestock_weight.simulate.pen import write_pen
 from livestock_weight.tasks.regression import input_profile
+from livestock_weight.tasks.rejection import familiar_range
 from livestock_weight.tasks.segmentation import outline_profile
 from livestock_weight.training.checkpoints import save_tensors
 from livestock_weight.training.run import WEIGHTS, Card, Run
@@ -81,6 +82,7 @@ class StandIns:
             else:
                 model = untrained(**arguments)
                 profile = input_profile((768, 576), task.get("input", "outline"), task.get("input_size"))
+                profile["familiar"] = familiar_range(bent_bodies(50))
             save_tensors(folder / WEIGHTS, model.state_dict())
             export_run(Run(folder, Card(name, task["kind"], arguments, profile, {}, "untrained", True, {})), folder)
         return Run.open(folder)

@@ -16,6 +16,7 @@ TITLES = {
     "mask_rcnn": "A 640x480 frame to ten animals on torch (untrained weights)",
     "commands": "Whole commands (simulated pen)",
     "runs": "Trained runs, from a decoded frame",
+    "video": "A video through `predict`",
     "peers": "Peers, as their files give them",
 }
 PEER_CAVEAT = "A peer trained from random weights scores lower than from the COCO weights that its users start with."

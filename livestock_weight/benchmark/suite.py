@@ -17,6 +17,7 @@ from livestock_weight.benchmark.parts import time_mask_rcnn, time_parts
 from livestock_weight.benchmark.stages import time_animals, time_stages
 from livestock_weight.benchmark.timing import Result, Stopwatch
 from livestock_weight.benchmark.trained import time_trained
+from livestock_weight.benchmark.video import time_video
 from livestock_weight.data.records import Dataset
 from livestock_weight.errors import unknown
 from livestock_weight.machine import processor_name, usable_cores
@@ -38,6 +39,7 @@ def run_benchmark(
     runs: Sequence[tuple[Run, Dataset]],
     weight: Run | None,
     peers: list[Result],
+    video: Path | None,
     seconds: float,
     device: str,
 ) -> dict[str, Any]:
@@ -50,6 +52,9 @@ def run_benchmark(
     results: dict[str, Any] = {"machine": describe_machine(watch.device), "seconds": seconds, "peers": peers}
     with TemporaryDirectory() as scratch, Console(stderr=True).status("runs", refresh_per_second=1) as status:
         results["runs"] = [time_trained(watch, run, dataset, weight, peers) for run, dataset in runs]
+        if video and weight:
+            status.update("video")
+            results["video"] = time_video(video, runs[0][0], weight, Path(scratch), device)
         stand_ins = StandIns(recipes, Path(scratch))
         for name in sections:
             status.update(name)

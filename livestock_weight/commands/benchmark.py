@@ -15,6 +15,9 @@ def run(config: dict[str, Any]) -> None:
     weight = None if config["weight"] is None else Run.open(str(config["weight"]), "weight")
     if not contours and (weight or config["peer"]):
         raise UserError("weight= and peer= need contour=...", "Name the trained run to set them beside.")
+    if config["video"] and not weight:
+        raise UserError("video= needs contour= and weight=.", "Name the runs to put it through.")
+    video = config["video"] and Path(config["video"]).expanduser()
     recipes = {name: recipe_for([f"model={name}"]) for name in config["models"]}
     folder = choose_folder(config["output_dir"], Path("outputs/benchmark"), config["overwrite"])
     from livestock_weight.benchmark.report import plot_accuracy_and_speed, print_benchmark
@@ -23,7 +26,9 @@ def run(config: dict[str, Any]) -> None:
 
     peers = [read_peer(Path(path).expanduser()) for path in as_list(config["peer"])]
     runs = [(contour, open_dataset(contour.card.data, weighed=False, split=None)) for contour in contours]
-    results = run_benchmark(config["sections"], recipes, runs, weight, peers, config["seconds"], config["device"])
+    results = run_benchmark(
+        config["sections"], recipes, runs, weight, peers, video, config["seconds"], config["device"]
+    )
     write_json(folder / "benchmark.json", results)
     if runs:
         plot_accuracy_and_speed(results, folder / "accuracy-speed.png")

@@ -11,9 +11,11 @@ from livestock_weight.errors import UserError, unknown
 VERBS = {
     "train": "train a model and score it: model=cien_fast data=coco data.root=FOLDER",
     "evaluate": "score a run: run=RUN [contour=RUN] [data=coco data.root=FOLDER]",
-    "predict": "outline and weigh the animals in images: contour=RUN [weight=RUN] source=IMAGE_OR_FOLDER",
+    "predict": "outline, track and weigh the animals in photos or video: contour=RUN [weight=RUN] source=PATH",
+    "prepare": "turn raw video into a data set to label: source=PATH [contour=RUN] [data.weigh_sheet=FILE]",
+    "calibrate": "adapt a weight run to another camera: run=RUN data=coco data.root=FOLDER [contour=RUN]",
     "reproduce": "train, score and write a paper's table and figures: table=cien_lwen/3 [data=lisap data.root=FOLDER]",
-    "simulate": "write a simulated pen: output_dir=FOLDER",
+    "simulate": "write a simulated pen: [kind=video] output_dir=FOLDER",
     "export": "write a run as ONNX, for computers without torch: run=RUN",
     "benchmark": "time the models beside their references: [contour=RUN] [peer=JSON]",
 }

@@ -1,5 +1,6 @@
 """From Hydra's composed config to a checked plain dict, and from its errors to short messages."""
 
+import functools
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
@@ -18,18 +19,8 @@ from livestock_weight.errors import UserError, unknown
 _PACKAGE = Path(__file__).resolve().parents[1]
 FOLDER = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"  # wheel or checkout
 GROUPS = ("model", "data")
-PATH_KEYS = (
-    "output_dir",
-    "run",
-    "contour",
-    "weight",
-    "source",
-    "peer",
-    "data.root",
-    "data.weigh_sheet",
-    "runs_dir",
-    "table",
-)
+PATH_KEYS = {"output_dir", "run", "contour", "weight", "source", "peer", "runs_dir", "table", "identities", "video"}
+PATH_KEYS |= {"data.root", "data.weigh_sheet", "start"}  # the last is no path, but may hold a space
 RECIPE_KEYS = ("model", "task", "data", "budget", "seed", "train")
 LENGTH_KEYS = ("train.epochs", "train.steps", "train.max_minutes")
 # Keys that may be null, and so have no default to take a type from.
@@ -37,7 +28,11 @@ NULLABLE = {
     **dict.fromkeys(["train.epochs", "train.max_minutes", "train.clip_value", "train.clip_norm"], float),
     **dict.fromkeys(["train.steps", "train.workers", "data.split_seed", "data.folds", "data.fold"], int),
     **dict.fromkeys(["task.outlines_a_view", "task.validation_frames", "task.augment.crop"], int),
-    "data.max_train_kg": float,
+    **dict.fromkeys(["data.max_train_kg", "max_fps", "threshold"], float),
+    **{f"{camera}.{key}": float for camera in ("camera", "trained_camera") for key in ("height_m", "fov_deg")},
+    "animals": int,
+    "track": bool,
+    "camera.frame_size": list,
     "train.milestones": list,
 }
 KINDS = {bool: "true or false", int: "a whole number", float: "a number", list: "a list such as [1,2]", str: "a word"}
@@ -68,7 +63,7 @@ def checked(composed: DictConfig, verb: str, arguments: Sequence[str]) -> dict[s
     groups = [overrides.pop(group) for group in GROUPS if group in overrides]
     given = {key: OmegaConf.select(composed, key) for key in overrides if not key.startswith("~")}
     if given:
-        defaults = _compose(verb, groups)
+        defaults = _defaults(verb, tuple(groups))
         for key, value in given.items():
             _check_type(key, value, OmegaConf.select(defaults, key))
     if "budgets" in composed:
@@ -77,17 +72,22 @@ def checked(composed: DictConfig, verb: str, arguments: Sequence[str]) -> dict[s
 
 
 def recipe_for(overrides: Sequence[str]) -> dict[str, Any]:
-    """What `train` would make of these overrides, of which the last for each key counts."""
+    """What `train` would make of these overrides, of which the last for each key counts, and its `usual_minutes`."""
     kept = list({override.partition("=")[0]: override for override in overrides}.values())
     try:
         config = checked(_compose("train", kept), "train", kept)
     except (HydraException, OmegaConfBaseException) as error:
         raise explain(error, "train", list(overrides)) from None
-    return {key: config[key] for key in RECIPE_KEYS}
+    return {key: config[key] for key in (*RECIPE_KEYS, "usual_minutes")}
 
 
 def as_list(value: Any) -> list[str]:
     return [] if value is None else [str(each) for each in (value if isinstance(value, list) else [value])]
+
+
+@functools.cache
+def _defaults(verb: str, groups: tuple[str, ...]) -> DictConfig:
+    return _compose(verb, groups)
 
 
 def _compose(verb: str, overrides: Sequence[str]) -> DictConfig:

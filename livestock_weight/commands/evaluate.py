@@ -1,9 +1,10 @@
 from pathlib import Path
 from typing import Any
 
+from livestock_weight.errors import UserError
 from livestock_weight.experiments.datasets import locate, open_dataset
 from livestock_weight.files import choose_folder, write_json
-from livestock_weight.reports.scores import score_run
+from livestock_weight.reports.scores import choose_split, score_run
 from livestock_weight.reports.summary import print_scores
 from livestock_weight.training.run import METRICS, Run, check_not_a_run
 
@@ -18,10 +19,23 @@ def run(config: dict[str, Any]) -> None:
     data = locate(config["data"] if config["data"]["format"] else _as_trained(trained.card.data, config["data"]))
     dataset = open_dataset(data, trained.card.task == "regression", config["split"], trained.card.seen)
     options = {key: config[key] for key in ("runtime", "device", "view")}
-    scores = score_run(trained, dataset, data, config["split"], folder, contour, **options)
-    write_json(folder / METRICS, scores.metrics)
-    print_scores(scores.metrics)
+    tracking = {"tracking": _tracking(config, trained, data)} if config["track"] else {}
+    metrics = score_run(trained, dataset, data, config["split"], folder, contour, **options).metrics | tracking
+    write_json(folder / METRICS, metrics)
+    print_scores(metrics)
     print(f"The scores and figures are in {folder}")
+
+
+def _tracking(config: dict[str, Any], trained: Run, data: dict[str, Any]) -> dict[str, Any]:
+    from livestock_weight.inference.weigher import Weigher
+    from livestock_weight.reports.track_scores import score_tracks
+
+    if trained.card.task == "regression" and not config["contour"]:
+        raise UserError("track=true needs a contour run.", "Add contour=...")
+    runs = filter(None, (config["contour"], config["run"]))
+    weigher = Weigher.load(*runs, runtime=config["runtime"], device=config["device"])
+    dataset = open_dataset(data, False, config["split"], trained.card.seen)
+    return score_tracks(weigher, dataset.splits[choose_split(dataset, config["split"])], config["fps"])
 
 
 def _as_trained(own: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:

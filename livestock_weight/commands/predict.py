@@ -1,44 +1,37 @@
-import mimetypes
 from pathlib import Path
 from typing import Any
 
-from livestock_weight.data.images import list_images
-from livestock_weight.errors import UserError
-from livestock_weight.files import choose_folder
+from livestock_weight.commands.sources import open_source, raise_problems
+from livestock_weight.files import choose_folder, exclusive
+from livestock_weight.inference.watching import Watch
 from livestock_weight.inference.weigher import Weigher
-from livestock_weight.reports.predictions import is_result, predict_images
-from livestock_weight.training.run import Run
+from livestock_weight.reports.predictions import write_predictions
+from livestock_weight.signals import deferred_stop
 
-PROBLEMS_SHOWN = 3
+WEIGHER_KEYS = ("contour", "weight", "min_score", "reject", "runtime", "device")
+DAYS_SHOWN = 10
 
 
 def run(config: dict[str, Any]) -> None:
-    source = Path(config["source"]).expanduser()
-    others: list[Path] = []
-    paths = list_images(source, others.append)
-    if not is_result(source / "any"):
-        paths = [path for path in paths if not is_result(path)]
-    if not paths:
-        raise UserError(f"{source} holds no images but earlier results.", "Give a folder of photos.")
+    clips, log = open_source(config, reconnect_seconds=config["reconnect_seconds"])
     folder = choose_folder(config["output_dir"], Path("outputs/predict"), config["overwrite"])
-    weigher = Weigher.load(**{key: config[key] for key in ("contour", "weight", "min_score", "runtime", "device")})
-    outcome = predict_images(weigher, paths, source if source.is_dir() else source.parent, folder, config["overlays"])
-    if outcome.images:
-        print(f"Images: {outcome.images}. Animals: {outcome.animals}. The results are in {folder}")
-    if media := [path for path in others if str(mimetypes.guess_type(path)[0]).startswith(("image/", "video/"))]:
-        print(f"Files passed over: {len(media)}, such as {media[0]}. Save them as JPEG or PNG images.")
-    for key in ("contour", "weight"):
-        if config[key] and (caveat := Run.open(config[key]).caveat):
-            print(caveat)
-    if outcome.animals and weigher.simulated:
-        print("The weight model learned from simulated pigs, so its weights hold for the simulated pen only.")
-    if outcome.out_of_range and weigher.weight_range:
-        low, high = weigher.weight_range
-        print(
-            f"{outcome.out_of_range} weights lie outside the {low:.0f} to {high:.0f} kg that the model was trained on."
-        )
-    if outcome.problems:
-        shown = "\n".join(outcome.problems[:PROBLEMS_SHOWN])
-        raise UserError(
-            shown, f"{len(outcome.problems)} of {len(paths)} images were left out." if len(paths) > 1 else ""
-        )
+    watch = Watch(
+        Weigher.load(**{key: config[key] for key in WEIGHER_KEYS}), clips, log, config["max_fps"], pictures=True
+    )
+    with exclusive(folder), deferred_stop() as watch.stop:
+        if summary := write_predictions(watch, folder, config["overlays"]):
+            _print(summary, folder)
+    raise_problems(watch.problems, summary["frames"] if summary else 0)
+
+
+def _print(summary: dict[str, Any], folder: Path) -> None:
+    tracks = f" Tracks: {summary['tracks']}." * bool(summary["tracks"])
+    print(f"Frames: {summary['frames']}, in {summary['seconds']:.1f} s. Outlines: {summary['outlines']}.{tracks}")
+    if summary["rejected"]:
+        print(f"Rejected: {', '.join(f'{count} {cause}' for cause, count in summary['rejected'].items())}.")
+    for day in summary["pen"][-DAYS_SHOWN:]:
+        basis = f"{day['animals']} identified animals" if day["animals"] else "the animals in view"
+        print(f"Pen mean{f' on {date}' if (date := day['date']) else ''}: {day['mean_kg']:.1f} kg, of {basis}.")
+    if summary["daily_gain_kg"] is not None:
+        print(f"Daily gain: {summary['daily_gain_kg']:.2f} kg.")
+    print(*summary["notes"], f"The results are in {folder}; open report.html there.", sep="\n")

@@ -1,14 +1,23 @@
 from pathlib import Path
 from typing import Any
 
-from livestock_weight.errors import UserError
-from livestock_weight.experiments.datasets import simulate_pen
-from livestock_weight.files import choose_folder
+from livestock_weight.errors import unknown
+from livestock_weight.experiments.datasets import filling, simulate_pen
+from livestock_weight.files import new_folder
+
+KINDS = ("photos", "video")
 
 
 def run(config: dict[str, Any]) -> None:
-    folder = choose_folder(config["output_dir"], Path("outputs/simulate"), overwrite=True).resolve()
-    if folder.exists() and any(folder.iterdir()):
-        raise UserError(f"output_dir={folder} already holds files.", "Name a new folder: two pens cannot share one.")
-    simulate_pen(folder, config["pen"])
-    print(f"Wrote a simulated pen in LISAP's layout. Train on it with: data=simulated data.root={folder}")
+    if config["kind"] not in KINDS:
+        raise unknown("kind", config["kind"], KINDS)
+    folder, video = new_folder(config["output_dir"], Path("outputs/simulate")), config["video"]
+    if config["kind"] == "photos":
+        simulate_pen(folder, config["pen"])
+        print(f"Wrote a simulated pen in LISAP's layout. Train on it with: data=simulated data.root={folder}")
+        return
+    from livestock_weight.experiments.filming import film_pen
+
+    with filling(folder, "filming a pen", video["days"] * video["seconds"] * video["fps"]) as (partial, advance):
+        film_pen(partial, config["pen"], **video, on_frame=advance)
+    print(f"Wrote simulated videos. Weigh them with: source={folder / 'videos'} identities={folder / 'rfid.csv'}")

@@ -4,6 +4,7 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 
 from livestock_weight.errors import UserError
 
@@ -24,6 +25,8 @@ _FORMS = [
 ]
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]* ")
 _IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?:\d{6})?(?!\d)")
+_MOMENT_IN_NAME = re.compile(r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)[-_T ]?(\d\d)[-_.:h]?(\d\d)[-_.:m]?(\d\d)(?!\d)")
+_MOMENT = re.compile(r"(?:(.*?)(?:t|,? ))??(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d(?::?\d\d)?)?")
 _SPREADSHEET_DAY = re.compile(r"([3-6]\d{4})(?:[.,]\d+)?")  # 1982 to 2091
 _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 
@@ -37,6 +40,8 @@ def parse_dates(places: Mapping[str, str], order: str | None) -> dict[str, datet
 
     The texts are read together, because one 26/07/2021 settles what 03/09/2021 means.
     """
+    if order not in (None, *DATE_ORDERS):
+        raise UserError(f"date_order cannot be {order!r}.", f"Use {' or '.join(DATE_ORDERS)}.")
     readings = {text: _readings(text) for text in places}
     for text, options in readings.items():
         if not options:
@@ -54,7 +59,7 @@ def parse_dates(places: Mapping[str, str], order: str | None) -> dict[str, datet
         if options[orders[0]] != options[orders[-1]]:
             raise UserError(
                 f"{places[text]}: {text!r} could be {options[orders[0]]} or {options[orders[-1]]}.",
-                "Set data.date_order=day_first or data.date_order=month_first.",
+                "Set data.date_order=day_first or month_first; for predict and prepare, the key is date_order.",
             )
     return {text: options[orders[0]] for text, options in readings.items()}
 
@@ -63,6 +68,32 @@ def date_in_name(name: str) -> datetime.date | None:
     """The first year-month-day in a file name, such as `cam1_2022_03_08_17.png` or `20220308.png`."""
     dates = (_date(match[1], match[3], match[4]) for match in _IN_NAME.finditer(name))
     return next(filter(None, dates), None)
+
+
+def moment_in_name(name: str) -> datetime.datetime | None:
+    """As recorders name their files: `pen_20220308_101500.mp4` or `2022-03-08 10.15.00.mp4`."""
+    for match in _MOMENT_IN_NAME.finditer(name):
+        with suppress(ValueError):
+            return datetime.datetime.strptime("".join(match.groups()), "%Y%m%d%H%M%S")
+    return None
+
+
+def split_moment(text: str) -> tuple[str, datetime.time] | None:
+    """The date as text, which may be empty, and the time of day; or None if the text does not end in one."""
+    if not (match := _MOMENT.fullmatch(" ".join(text[:100].lower().split()))):
+        return None
+    date, hour, minute, second, half, zone = match.groups("")
+    hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
+    try:
+        return date, datetime.time.fromisoformat(f"{hours:02d}:{minute}{second}{'Z' if zone in ('z', 'utc') else zone}")
+    except ValueError:
+        return None
+
+
+def parse_moment(text: str, place: str, order: str | None) -> datetime.datetime:
+    if not (parts := split_moment(text)) or not parts[0]:
+        raise UserError(f"{place}{text} is not a date and time.", "Write it like 2022-03-08 10:15:00.")
+    return datetime.datetime.combine(parse_dates({parts[0]: place}, order)[parts[0]], parts[1])
 
 
 def _fields(text: str) -> dict[str, str] | None:

@@ -1,7 +1,8 @@
 """Image files to pixels."""
 
+import os
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -63,17 +64,24 @@ def size_repair(path: Path, labelled: tuple[int, int]) -> str | None:
     )
 
 
-def list_images(source: Path, on_other: Callable[[Path], None] = lambda _: None) -> list[Path]:
-    """`source` itself if it is a file, or else every image in and below it, sorted. Other files go to `on_other`."""
+def list_files(source: Path) -> list[Path]:
+    """`source` itself if it is a file, or else every file in and below it that is not hidden, sorted."""
     if source.is_file():
         return [source]
     if not source.is_dir():
-        raise UserError(f"{source} does not exist.", "Give an image or a folder of images.")
-    images: list[Path] = []
-    for path in sorted(source.rglob("*")):
-        if not (any(part.startswith(".") for part in path.parts[len(source.parts) :]) or path.is_dir()):
-            (images.append if path.suffix.lower() in IMAGE_SUFFIXES else on_other)(path)
-    if not images:
+        raise UserError(f"{source} does not exist.", "Check the path.")
+    files, visited = [], set()
+    for folder, folders, names in os.walk(source, followlinks=True):  # data sets often link to their images
+        visited.add(os.path.realpath(folder))
+        folders[:] = [
+            name for name in sorted(folders) if name[0] != "." and str(Path(folder, name).resolve()) not in visited
+        ]
+        files += [Path(folder, name) for name in names if name[0] != "."]
+    return sorted(files)
+
+
+def list_images(source: Path) -> list[Path]:
+    if not (images := [path for path in list_files(source) if path.suffix.lower() in IMAGE_SUFFIXES]):
         raise UserError(f"{source} holds no images.", f"Give a folder with {', '.join(IMAGE_SUFFIXES)} files.")
     return images
 

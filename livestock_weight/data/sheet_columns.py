@@ -19,7 +19,7 @@ _HEADERS = {
         "id",
         "n|no|nr|number|name",
     ],
-    "image": ["(image|img|mask|photo|picture|file|imagen)(file)?(name|path)?"],
+    "image": ["(image|img|mask|photo|picture|file|video|imagen)(file)?(name|path)?"],
     "date": ["(weigh|weighing|weight)?date|dateweighed|fecha|datum|日期", "datetime|timestamp|data", "day|dia"],
     "time": ["time|hora|zeit|heure|时间"],
     "weight": ["(live|body|scale)?(weight|wt|mass)|bw|lw|peso(vivo)?|gewicht|poids|体重|重量"],
@@ -40,7 +40,7 @@ class Columns:
 
 def find_header(rows: list[Row]) -> int | None:
     for index, row in enumerate(rows):
-        roles = {role for cell in row for role, _ in _roles(cell)}
+        roles = {role for cell in row for role, _ in roles_of(cell)}
         if "weight" in roles and roles & {"animal", "image"} and not _dated(row):
             return index
     # Otherwise one column per date. A title may hold a date as well, so the row with the most wins.
@@ -52,7 +52,7 @@ def read_columns(table: Table) -> Columns:
     header = table.header
     candidates: dict[str, list[tuple[int, int]]] = {}
     for index, cell in enumerate(header):
-        for role, rank in _roles(cell):
+        for role, rank in roles_of(cell):
             candidates.setdefault(role, []).append((rank, index))
     named = {}
     for role, found in candidates.items():
@@ -94,9 +94,14 @@ def _is_unit(cell: object) -> bool:
     return "".join(_words(cell)) in KG_PER_UNIT
 
 
-def _roles(cell: object) -> list[tuple[str, int]]:
+def header_name(cell: object) -> str:
+    """Without its unit of weight, accents, case and spaces."""
     words = ["weight" if sorted(word) == sorted("weight") else word for word in _words(cell)]  # swapped letters
-    name = "".join(word for word in words if word not in KG_PER_UNIT and word != "in")
+    return "".join(word for word in words if word not in KG_PER_UNIT and word != "in")
+
+
+def roles_of(cell: object) -> list[tuple[str, int]]:
+    name = header_name(cell)
     if _is_unit(cell):
         return [("weight", 1)]
     return [
@@ -115,7 +120,7 @@ def _dated(row: Row) -> dict[int, str]:
 def _heads_dates(row: Row) -> bool:
     """Whether the ids have a column beside this row's dates. One date beside other text is a title or a weighing."""
     dated = _dated(row)
-    if not dated or any(role == "animal" for cell in row for role, _ in _roles(cell)):
+    if not dated or any(role == "animal" for cell in row for role, _ in roles_of(cell)):
         return bool(dated)
     if min(dated) == 0:
         return len(dated) > 1 and not all(map(cell_text, row))

@@ -34,7 +34,7 @@ def read_tables(path: Path, find_header: FindHeader) -> list[Table]:
             raise UserError(f"{path} is in a format that is not read.", "Save it as XLSX or CSV.")
         return list((_workbook if path.suffix.lower() in (".xlsx", ".xlsm") else _delimited)(path, find_header))
     except OSError as error:
-        raise UserError(f"{path} cannot be opened: {error.strerror}.", "Check data.weigh_sheet.") from None
+        raise UserError(f"{path} cannot be opened: {error.strerror}.", "Check the path.") from None
 
 
 def _delimited(path: Path, find_header: FindHeader) -> Iterator[Table]:

@@ -1,5 +1,8 @@
 """The `data.*` keys to a split data set."""
 
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -59,13 +62,19 @@ def split_data(dataset: Dataset, data: dict[str, Any], weighed: bool) -> Dataset
     return dataset if data["max_train_kg"] is None else split_at_weight(dataset, data["max_train_kg"], weighed)
 
 
+@contextmanager
+def filling(folder: Path, title: str, total: float | None) -> Iterator[tuple[Path, Callable[[], None]]]:
+    """An empty folder that becomes `folder` when it is full, and a function that advances a progress bar."""
+    with replacing(folder) as partial, Progress(console=Console(stderr=True), transient=True) as bar:
+        partial.mkdir()
+        yield partial, functools.partial(bar.advance, bar.add_task(title, total=total))
+
+
 def simulate_pen(folder: Path, pen: dict[str, Any]) -> None:
     from livestock_weight.simulate.pen import write_pen
 
-    with replacing(folder) as partial, Progress(console=Console(stderr=True), transient=True) as bar:
-        partial.mkdir()
-        line = bar.add_task("simulating a pen", total=pen["groups"] * pen["days"] * pen["frames_per_day"])
-        write_pen(partial, **pen, on_frame=lambda: bar.advance(line))
+    with filling(folder, "simulating a pen", pen["groups"] * pen["days"] * pen["frames_per_day"]) as (partial, advance):
+        write_pen(partial, **pen, on_frame=advance)
 
 
 def make_data(data: dict[str, Any]) -> Path:

@@ -12,6 +12,7 @@ from livestock_weight.benchmark.timing import Stopwatch
 from livestock_weight.data.images import read_frame
 from livestock_weight.data.leaks import fingerprint, unseen_images
 from livestock_weight.data.records import Dataset, Frame
+from livestock_weight.data.sampling import evenly
 from livestock_weight.errors import UserError
 from livestock_weight.experiments.planning import Job, Trial, digest
 from livestock_weight.experiments.tables import Entry
@@ -19,7 +20,6 @@ from livestock_weight.files import read_json, write_json
 from livestock_weight.inference.evaluation import Outlines, Weighings, match_outlines, weigh_frames
 from livestock_weight.inference.runtimes import load_outliner, load_scale
 from livestock_weight.reports.scores import choose_split
-from livestock_weight.tasks.base import evenly
 from livestock_weight.tasks.decoding import MIN_SCORE
 from livestock_weight.tasks.weight_scores import score_weights
 from livestock_weight.training.devices import choose_device

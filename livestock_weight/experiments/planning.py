@@ -29,6 +29,7 @@ class Job:
     recipe: Recipe
     folder: Path
     parts: dict[Path, Dataset]  # each fold's run folder and split, or else the one
+    usual_minutes: float
 
     @property
     def finished(self) -> bool:
@@ -94,13 +95,13 @@ class Planner:
     def _job(self, overrides: tuple[str, ...]) -> Job:
         if overrides not in self._jobs:
             recipe = self.compose(overrides)
-            recipe["data"] = locate(recipe["data"])
+            recipe["data"], minutes = locate(recipe["data"]), recipe.pop("usual_minutes")
             self._check_data(recipe)
             splits = [self._splits(part) for part in folds_of(recipe, Path()).values()]
             name = digest(recipe, [mark for _, mark in splits], importlib.metadata.version("livestock-weight"))
             folder = self.runs_dir / f"{recipe['model']['name']}-{name}"
             parts = dict(zip(folds_of(recipe, folder), (dataset for dataset, _ in splits), strict=True))
-            self._jobs[overrides] = Job(overrides, recipe, folder, parts)
+            self._jobs[overrides] = Job(overrides, recipe, folder, parts, minutes)
         return self._jobs[overrides]
 
     def _check_data(self, recipe: Recipe) -> None:

@@ -132,13 +132,14 @@ class Reproduction:
             for dataset in job.parts.values():
                 frames = dataset.splits["train"]
                 if settings.max_minutes:
-                    minutes += settings.max_minutes + SCORING_MINUTES
+                    usual = job.usual_minutes if settings.steps else settings.max_minutes
+                    minutes += min(settings.max_minutes, usual) + SCORING_MINUTES
                 elif job.recipe["budget"] == "smoke":
                     minutes += SMOKE_MINUTES
                 else:
                     by_label = job.recipe["task"]["kind"] == "regression"
                     steps += settings.total_steps(sum(len(each.labels) if by_label else 1 for each in frames)) or 0
-        texts = [f"up to about {minutes:,.0f} minutes" if minutes >= 1.5 else "about a minute"] * bool(minutes)
+        texts = [f"about {minutes:,.0f} minutes on 2 cores" if minutes >= 1.5 else "about a minute"] * bool(minutes)
         texts += [f"{steps:,} steps with no time limit, whose time each run's progress bar estimates"] * bool(steps)
         return f"Estimated time: {', and '.join(texts) or 'only scoring'}."
 

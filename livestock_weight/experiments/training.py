@@ -5,15 +5,22 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from livestock_weight.data.records import Dataset
+from livestock_weight.data.groups import keep_labels
+from livestock_weight.data.records import Dataset, Frame
+from livestock_weight.data.sampling import evenly
 from livestock_weight.errors import UserError
 from livestock_weight.experiments.datasets import split_data
 from livestock_weight.files import write_json
+from livestock_weight.inference.calibration import measure_residuals
+from livestock_weight.inference.evaluation import match_outlines
+from livestock_weight.inference.held_out import LABELS, save_outlines, save_weights
+from livestock_weight.inference.runtimes import load_outliner, load_scale
 from livestock_weight.reports.scores import Scores, pool_folds, score_run
 from livestock_weight.training import team
 from livestock_weight.training.run import METRICS, Run
 
 Recipe = dict[str, Any]  # the keys of a run's config.yaml
+HELD_OUT_FRAMES = 500  # that a contour run outlines for intervals
 
 
 def folds_of(recipe: Recipe, folder: Path) -> dict[Path, Recipe]:
@@ -52,6 +59,7 @@ def _train(
     def score() -> Scores:
         if export:
             _export(trained)
+            _keep_held_out(trained, dataset, device)
         scores = score_run(trained, dataset, recipe["data"], None, folder, device=device)
         metrics = scores.metrics | asdict(position) | {"seed": recipe["seed"], "hardware": describe_hardware(device)}
         write_json(folder / METRICS, metrics)
@@ -67,6 +75,22 @@ def _export(trained: Run) -> None:
         export_run(trained, trained.folder)
     except UserError as error:
         print(error, file=sys.stderr)
+
+
+def held_out_frames(dataset: Dataset, seen: dict[str, list[str]]) -> list[Frame]:
+    """Val and test, with only the animals that training never saw."""
+    known, frames = set(seen["animals"]), dataset.splits["val"] + dataset.splits.get("test", [])
+    return keep_labels(frames, lambda label: not label.crowd and label.animal_id not in known)
+
+
+def _keep_held_out(trained: Run, dataset: Dataset, device: str) -> None:
+    if trained.card.task == "segmentation":
+        frames = evenly(held_out_frames(dataset, {"animals": []}), HELD_OUT_FRAMES)
+        save_outlines(trained.folder, frames, match_outlines(load_outliner(trained, device=device), frames))
+    else:
+        frames = held_out_frames(dataset, trained.card.seen)
+        residuals = measure_residuals(load_scale(trained, device=device), evenly(frames, 4 * HELD_OUT_FRAMES), None)
+        save_weights(trained.folder, frames, {LABELS: residuals})
 
 
 def _pool(scores: list[Scores], folder: Path) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import numpy as np
 from livestock_weight.data.images import read_frame
 from livestock_weight.data.records import Frame, Label
 from livestock_weight.geometry.contours import area
+from livestock_weight.tasks.cameras import to_reference
 from livestock_weight.tasks.decoding import MIN_SCORE, Animal, Outliner, Scale, weigh_labels
 from livestock_weight.tasks.mask_scores import match_labels
 from livestock_weight.tasks.weight_scores import predict_baselines
@@ -38,6 +39,10 @@ def outline_frames(outliner: Outliner, frames: Sequence[Frame], min_score: float
     return (outliner([read_frame(frame)], min_score)[0] for frame in frames)
 
 
+def labelled_outlines(frames: Sequence[Frame]) -> Outlines:
+    return [[label.outline for label in frame.labels] for frame in frames]
+
+
 def match_outlines(outliner: Outliner, frames: Sequence[Frame]) -> Outlines:
     matches = map(match_labels, frames, outline_frames(outliner, frames, MIN_SCORE))
     return [[animal.contour if animal else None for animal in animals] for animals in matches]
@@ -50,12 +55,14 @@ def weigh_frames(scale: Scale, frames: Sequence[Frame], outlines: Outlines | Non
     """
     pairs = [(frame, label) for frame in frames for label in frame.labels]
     if outlines is None:
-        outlines = [[label.outline for label in frame.labels] for frame in frames]
+        outlines = labelled_outlines(frames)
     found = np.array([outline is not None for each in outlines for outline in each])
     rings = [[outline for outline in each if outline is not None] for each in outlines]
     sizes = np.array([(frame.width, frame.height) for frame, _ in pairs])[found]
-    reference, baselines = scale.profile["frame_size"], scale.profile["baselines"]
-    areas = np.array([area(ring) for each in rings for ring in each]) * (np.array(reference) / sizes).prod(1)
+    baselines, flat = scale.profile["baselines"], [ring for each in rings for ring in each]
+    areas = np.array(
+        [area(to_reference(ring[None], size[None], scale.profile))[0] for ring, size in zip(flat, sizes, strict=True)]
+    )
     predictions = {}
     for method, values in {"model": weigh_labels(scale, frames, rings), **predict_baselines(baselines, areas)}.items():
         predictions[method] = np.full(len(pairs), baselines["mean"])

@@ -9,11 +9,11 @@ import torch
 from torch import nn
 
 from livestock_weight.errors import UserError
-from livestock_weight.files import replacing
+from livestock_weight.files import copy_files, replacing
 from livestock_weight.inference.runtimes import OnOnnx
 from livestock_weight.tasks.decoding import scale_inputs
 from livestock_weight.tasks.networks import NETWORKS, OnTorch
-from livestock_weight.training.run import ONNX, Run
+from livestock_weight.training.run import HELD_OUT, ONNX, Run
 
 OPSET = 19
 AXES = {
@@ -25,8 +25,9 @@ AXES = {
 
 
 def export_run(run: Run, folder: Path) -> None:
-    """Writes `model.onnx` and `run.json`, which together are all that `Weigher` needs."""
+    """Writes `model.onnx`, `run.json` and `held_out.json`, which together are all that `Weigher` needs."""
     export_model(run.load_model(), run.card.task, run.card.profile, folder / ONNX)
+    copy_files(run.folder, folder, [HELD_OUT])
     run.card.save(folder)
 
 

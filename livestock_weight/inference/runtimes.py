@@ -12,16 +12,17 @@ from livestock_weight.tasks.decoding import Network, Outliner, Scale
 from livestock_weight.training.run import ONNX, WEIGHTS, Run
 
 RUNTIMES = ("auto", "onnx", "torch")
+MOST_WORKERS = 4  # more would wait for the decoder and the tracker
 
 
 class OnOnnx:
     on_gpu = False
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, threads: int | None = None) -> None:
         import onnxruntime
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = usable_cores()
+        self.path, options = path, onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads or usable_cores()
         # Idle workers would go on spinning, on the cores that the next network or the decoder needs.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         content = path.read_bytes()  # from bytes, a model cannot name other files to be read
@@ -33,6 +34,17 @@ class OnOnnx:
 
     def __call__(self, *arrays: np.ndarray) -> list[np.ndarray]:
         return self.session.run(None, dict(zip(self.names, arrays, strict=True)))
+
+
+def for_threads(network: Network) -> tuple[Network, int]:
+    """The network for a run of frames, and how many threads should call it.
+
+    ONNX Runtime does more with a frame on each core than with all cores on each frame.
+    """
+    workers = min(usable_cores(), MOST_WORKERS)
+    if not isinstance(network, OnOnnx) or workers == 1:
+        return network, 1
+    return OnOnnx(network.path, usable_cores() // workers), workers
 
 
 def load_network(run: Run, runtime: str = "auto", device: str = "auto") -> Network:

@@ -1,25 +1,38 @@
 """Frames to outlined, weighed animals."""
 
+import datetime
+import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from livestock_weight.errors import UserError
+from livestock_weight.inference.held_out import load_intervals
+from livestock_weight.inference.intervals import Intervals
 from livestock_weight.inference.runtimes import load_outliner, load_scale
-from livestock_weight.tasks.decoding import MIN_SCORE, Animal, Outliner, Scale, check_aspect
+from livestock_weight.tasks.cameras import check_aspect, expected_size
+from livestock_weight.tasks.decoding import MIN_SCORE, Animal, Outliner, Scale
+from livestock_weight.tasks.rejection import judge
 from livestock_weight.training.run import Run
+
+if TYPE_CHECKING:
+    from livestock_weight.inference.watching import Watch
 
 FRAMES_A_GPU_CALL = 64
 
 
+@dataclass
 class Weigher:
-    def __init__(self, outliner: Outliner, scale: Scale | None, min_score: float, simulated: bool) -> None:
-        if not 0 <= min_score <= 1:
-            raise UserError(f"min_score={min_score} is out of range.", "Give a number from 0 to 1.")
-        self.outliner, self.scale, self.min_score = outliner, scale, min_score
-        self.simulated = simulated  # the weight model learned from simulated animals
+    contour_run: Run
+    weight_run: Run | None
+    outliner: Outliner
+    scale: Scale | None
+    min_score: float
+    reject: bool
 
     @classmethod
     def load(
@@ -28,34 +41,71 @@ class Weigher:
         weight: str | Path | None = None,
         *,
         min_score: float = MIN_SCORE,
+        reject: bool = True,
         runtime: str = "auto",
         device: str = "auto",
     ) -> "Weigher":
-        """Opens run folders or exports, which it only reads. Without `weight`, every `weight_kg` is None."""
+        """Opens run folders or exports, which it only reads. Without `weight`, every `weight_kg` is None.
+
+        With `reject=False`, outlines that cannot be trusted are weighed too; `rejected` still names the cause.
+        """
+        if not 0 <= min_score <= 1:
+            raise UserError(f"min_score={min_score} is out of range.", "Give a number from 0 to 1.")
         contour_run, weight_run = Run.open(contour, "contour"), None if weight is None else Run.open(weight, "weight")
-        outliner = load_outliner(contour_run, runtime, device)
-        if weight_run is None:
-            return cls(outliner, None, min_score, simulated=False)
-        scale = load_scale(weight_run, runtime, device)
-        return cls(outliner, scale, min_score, weight_run.card.simulated)
+        scale = load_scale(weight_run, runtime, device) if weight_run else None
+        return cls(contour_run, weight_run, load_outliner(contour_run, runtime, device), scale, min_score, reject)
+
+    @property
+    def simulated(self) -> bool:
+        """Whether the weight model learned from simulated animals."""
+        return bool(self.weight_run and self.weight_run.card.simulated)
 
     @property
     def weight_range(self) -> tuple[float, float] | None:
         """The lightest and heaviest animal that the weight model was trained on, in kg."""
         return tuple(self.scale.profile["weight_range"]) if self.scale else None
 
+    @functools.cached_property
+    def intervals(self) -> Intervals:
+        if not (self.weight_run and self.scale):
+            return Intervals(0, lack="there is no weight model")
+        if not self.reject:
+            return Intervals(0, lack="they are calibrated on the outlines that rejection keeps")
+        return load_intervals(self.weight_run, self.contour_run, self.scale)
+
     def __call__(self, frame: np.ndarray) -> list[Animal]:
         """An RGB uint8 (H, W, 3) frame to its animals, best score first."""
         return self.batch([frame])[0]
 
     def batch(self, frames: Sequence[np.ndarray]) -> list[list[Animal]]:
-        """On a GPU, neighbouring frames of one size go through the networks together; a CPU is faster with one."""
+        """On a GPU, neighbouring frames of one size go through the network together; a CPU is faster with one."""
         for frame in frames:
             self.check(frame)
         size = FRAMES_A_GPU_CALL if self.outliner.network.on_gpu else 1
         groups = [list(group) for _, group in itertools.groupby(frames, lambda frame: frame.shape)]
         calls = [group[start : start + size] for group in groups for start in range(0, len(group), size)]
-        return [animals for call in calls for animals in self._same_size(call)]
+        found = (animals for call in calls for animals in self.outliner(call, self.min_score))
+        return [self.weigh(frame, animals) for frame, animals in zip(frames, found, strict=True)]
+
+    def watch(
+        self,
+        source: str | Path,
+        *,
+        track: bool | None = None,
+        identities: str | Path | None = None,
+        zones: Mapping[str, Sequence[float]] | None = None,
+        start: datetime.datetime | None = None,
+        date_order: str | None = None,
+        max_fps: float | None = None,
+        **options: float,
+    ) -> "Watch":
+        """The stream that `predict` writes. The arguments are its keys; `options` are `fps` and `reconnect_seconds`."""
+        from livestock_weight.data.clips import find_clips  # an export weighs frames without these libraries
+        from livestock_weight.data.identity_logs import read_identity_log
+        from livestock_weight.inference.watching import Watch
+
+        log = read_identity_log(identities, zones, date_order) if identities else None
+        return Watch(self, find_clips(source, track, start=start, **options), log, max_fps)  # type: ignore[arg-type]
 
     def check(self, frame: np.ndarray) -> None:
         if not (isinstance(frame, np.ndarray) and frame.dtype == np.uint8 and frame.shape[2:] == (3,) and frame.size):
@@ -65,13 +115,21 @@ class Weigher:
                 "livestock_weight.read_image(path) reads a file as one.",
             )
         if self.scale:
-            check_aspect(frame.shape[1], frame.shape[0], self.scale.profile["frame_size"])
+            check_aspect(frame.shape[1], frame.shape[0], expected_size(self.scale.profile))
 
-    def _same_size(self, frames: list[np.ndarray]) -> list[list[Animal]]:
-        found = self.outliner(frames, self.min_score)
-        if self.scale is None:
-            return found
-        outlines = [animal.contour for animals in found for animal in animals]
-        photos = (frame for frame, animals in zip(frames, found, strict=True) for _ in animals)
-        weights = iter(self.scale(outlines, np.full((len(outlines), 2), frames[0].shape[1::-1]), photos).tolist())
-        return [[Animal(animal.contour, animal.score, next(weights)) for animal in animals] for animals in found]
+    def weigh(
+        self, frame: np.ndarray, animals: Sequence[Animal], usual_areas: np.ndarray | None = None
+    ) -> list[Animal]:
+        """The frame's outlined animals, each with a weight or the cause for which it gets none."""
+        size, outlines = frame.shape[1::-1], [animal.contour for animal in animals]
+        causes = judge(outlines, size, self.scale.profile if self.scale else None, usual_areas).causes
+        kept, weights = [index for index, cause in enumerate(causes) if not (cause and self.reject)], {}
+        if self.scale:
+            found = self.scale(
+                [outlines[index] for index in kept], np.full((len(kept), 2), size), itertools.repeat(frame)
+            )
+            weights = dict(zip(kept, found.tolist(), strict=True))
+        return [
+            replace(animal, weight_kg=weights.get(index), rejected=cause)
+            for index, (animal, cause) in enumerate(zip(animals, causes, strict=True))
+        ]

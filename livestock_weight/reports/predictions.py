@@ -1,151 +1,161 @@
-"""Image files through a `Weigher`, to `instances.json`, `animals.csv` and overlays."""
+"""A `Watch` to `predict`'s files. They are written as results come, and whatever ends it keeps what was done."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass, field
+import itertools
+import json
+import re
+import time
+from collections import Counter
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from rich.console import Console
-from rich.progress import track
+from rich.progress import Progress
 
-from livestock_weight.data.images import image_size, read_image
-from livestock_weight.errors import UserError
-from livestock_weight.files import read_json, write_csv, write_json
-from livestock_weight.geometry.contours import area
-from livestock_weight.inference.weigher import FRAMES_A_GPU_CALL, Weigher
-from livestock_weight.machine import usable_cores
-from livestock_weight.reports.pictures import save_picture
-from livestock_weight.tasks.decoding import Animal
-from livestock_weight.tasks.drawing import draw_animals
+from livestock_weight.files import csv_writer, remove, write_csv, write_json
+from livestock_weight.inference.herd import Herd
+from livestock_weight.inference.tracks import Track
+from livestock_weight.inference.watching import Watch
+from livestock_weight.reports import overlays
+from livestock_weight.reports.instances import INSTANCES, UNFINISHED, instance_log
+from livestock_weight.reports.page import Gallery, write_page
 from livestock_weight.training.run import METRICS
 
-COLUMNS = (
-    "file_name",
-    "annotation_id",
-    "score",
-    "weight_kg",
-    "in_training_range",
-    "weight_model_is_simulated",
-    "area_px",
-)
-INSTANCES = "instances.json"
-PIXELS_A_CHUNK = 40_000_000
+ANIMALS, GROWTH, SUMMARY, PAGE = "animals.csv", "growth.csv", "summary.json", "report.html"
+TRACK_FIELDS = ("track_id", "animal_id", "file_name", "date", "start_s", "end_s", "frames", "frames_weighed", "views")
+WEIGHT_COLUMNS = ("weight_kg", "low_kg", "high_kg")
+SIMULATED_COLUMN = "weight_model_is_simulated"
 SIMULATED_NOTE = "weights from a model of simulated pigs"
 
 
-@dataclass
-class Outcome:
-    images: int = 0
-    animals: int = 0
-    out_of_range: int = 0
-    problems: list[str] = field(default_factory=list)  # one for each image that was left out
-
-
 def is_result(path: Path) -> bool:
-    """Whether `predict`, `train` or `evaluate` drew this picture."""
-    markers = {"overlays": INSTANCES, "figures": METRICS}
-    return any(folder.name in markers and (folder.parent / markers[folder.name]).exists() for folder in path.parents)
+    """Whether `predict`, `train` or `evaluate` drew this picture or video."""
+    markers = {overlays.FOLDER: (INSTANCES, UNFINISHED), "figures": (METRICS,)}
+    return any((folder.parent / name).exists() for folder in path.parents for name in markers.get(folder.name, ()))
 
 
-def predict_images(weigher: Weigher, paths: Sequence[Path], base: Path, folder: Path, overlays: bool) -> Outcome:
-    """A bad image is left out and named, and whatever stops the rest, the finished ones are written."""
-    images: list[dict[str, Any]] = []
-    annotations: list[dict[str, Any]] = []
-    problems: list[str] = []
-
-    def read(path: Path) -> np.ndarray | None:
-        try:
-            weigher.check(frame := read_image(path))
-        except UserError as error:
-            problems.append(str(error) if str(path) in str(error) else f"{path}: {error}")
+def write_predictions(watch: Watch, folder: Path, draw: bool) -> dict[str, Any] | None:
+    """The contents of `summary.json`. If not one frame can be read, nothing is written or replaced."""
+    started, weigher = time.perf_counter(), watch.weigher
+    with ExitStack() as stack:
+        moments = stack.enter_context(closing(iter(watch)))
+        if (first := next(moments, None)) is None:
             return None
-        return frame
+        _remove_earlier(folder)
+        info = {
+            "description": "Model-labelled outlines",
+            "simulated_weights": weigher.simulated,
+            "left_out": watch.problems,
+        }
+        drawer = overlays.Overlays(folder, SIMULATED_NOTE * weigher.simulated)
+        causes, gallery, written = Counter[str](), Gallery(), 0
+        summary: dict[str, Any] = {}
 
-    def draw(name: str, frame: np.ndarray, animals: list[Animal]) -> Path:
-        save_picture(_overlay(folder, name), draw_animals(frame, animals, SIMULATED_NOTE * weigher.simulated))
-        return _overlay(folder, name)
+        def write_tracks() -> None:
+            nonlocal written
+            for track in watch.tracks[written:]:
+                add_row(_row(track, weigher.simulated))
+                gallery.offer(track)
+            written = len(watch.tracks)
 
-    earlier = _earlier_overlays(folder)
+        def conclude() -> None:
+            moments.close()  # which ends the tracks that are still open
+            write_tracks()
+            counts = {"frames": log.images, "outlines": log.annotations, "out_of_range": log.out_of_range}
+            counts |= {"rejected": dict(causes), "seconds": time.perf_counter() - started}  # type: ignore[dict-item]
+            summary.update(_conclude(watch, folder, gallery, counts | {"overlays": list(drawer.names)}))
+
+        columns = (*TRACK_FIELDS, *WEIGHT_COLUMNS, "rejected", "score", SIMULATED_COLUMN)
+        add_row = stack.enter_context(csv_writer(folder / ANIMALS, columns))
+        log = stack.enter_context(instance_log(folder, info, weigher.weight_range))
+        stack.callback(conclude)
+        stack.enter_context(drawer)
+        bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True, refresh_per_second=2))
+        lengths = [clip.frames for clip in watch.clips]
+        line = bar.add_task("outlining", total=None if None in lengths or watch.max_fps else sum(filter(None, lengths)))
+        for moment in itertools.chain([first], moments):
+            log.add(moment)
+            causes.update(animal.rejected for animal in moment.animals if animal.rejected)
+            write_tracks()
+            if draw:
+                drawer.add(moment)
+            bar.advance(line)
+    return summary
+
+
+def _remove_earlier(folder: Path) -> None:
+    """Of overlays, only those that the earlier summary lists: any other picture there is the user's own."""
     try:
-        with ThreadPoolExecutor(usable_cores()) as pool:
-            for chunk in _chunks(track(paths, "outlining", console=Console(stderr=True), transient=True)):
-                pairs = zip(chunk, pool.map(read, chunk), strict=True)
-                frames = {path.relative_to(base).as_posix(): frame for path, frame in pairs if frame is not None}
-                found = weigher.batch(list(frames.values()))
-                for (name, frame), animals in zip(frames.items(), found, strict=True):
-                    number = len(images) + 1
-                    images.append({"id": number, "file_name": name, "width": frame.shape[1], "height": frame.shape[0]})
-                    for animal in animals:
-                        annotations.append(
-                            {"id": len(annotations) + 1, "image_id": number, **_annotation(animal, weigher)}
-                        )
-                if overlays:
-                    earlier.difference_update(pool.map(draw, frames, frames.values(), found))
-    finally:
-        problems.sort()
-        if images:
-            _write_tables(folder, images, annotations, problems, weigher.simulated)
-            for path in earlier:
-                path.unlink()
-    outside = sum(annotation["in_training_range"] is False for annotation in annotations)
-    return Outcome(len(images), len(annotations), outside, problems)
+        listed = {folder / overlays.FOLDER / name for name in json.loads((folder / SUMMARY).read_bytes())["overlays"]}
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        listed = set()
+    for path in listed.intersection((folder / overlays.FOLDER).rglob("*")):
+        path.unlink()
+    remove(folder, (ANIMALS, GROWTH, SUMMARY, PAGE, INSTANCES))
+    folder.mkdir(parents=True, exist_ok=True)
 
 
-def _overlay(folder: Path, name: str) -> Path:
-    """The old suffix stays in the name, so that a.png and a.jpg do not collide."""
-    return folder / "overlays" / f"{name}.jpg"
+def _row(track: Track, simulated: bool) -> list[object]:
+    fields = [getattr(track, name) for name in TRACK_FIELDS]
+    weights = track.weight_kg, *(track.interval_kg or (None, None))
+    return [*_rounded(3, *fields), *_rounded(2, *weights), track.rejected, round(track.score, 4), simulated]
 
 
-def _earlier_overlays(folder: Path) -> set[Path]:
-    """Those that the folder's `instances.json` lists, and no picture of the user's own."""
-    try:
-        listed = {_overlay(folder, image["file_name"]) for image in read_json(folder / INSTANCES)["images"]}
-    except (FileNotFoundError, UserError, KeyError, TypeError):
-        return set()
-    return listed.intersection((folder / "overlays").rglob("*.jpg"))
+def _rounded(digits: int, *values: object) -> list[object]:
+    return [round(value, digits) if isinstance(value, float) else value for value in values]
 
 
-def _chunks(paths: Iterable[Path]) -> Iterator[list[Path]]:
-    """As many images as keep the cores or a GPU busy, while their pixels stay few enough to hold."""
-    chunk, pixels = [], 0
-    for path in paths:
-        chunk.append(path)
-        with suppress(UserError):  # reading the image will report it
-            pixels += math.prod(image_size(path))
-        if len(chunk) == FRAMES_A_GPU_CALL or pixels > PIXELS_A_CHUNK:
-            yield chunk
-            chunk, pixels = [], 0
-    yield chunk
-
-
-def _annotation(animal: Animal, weigher: Weigher) -> dict[str, Any]:
-    ring, weight, trained = animal.contour.astype(float), animal.weight_kg, weigher.weight_range
-    return {
-        "category_id": 1,
-        "iscrowd": 0,
-        "segmentation": [ring.round(2).ravel().tolist()],
-        "area": round(float(area(ring)), 1),
-        "bbox": np.concatenate([ring.min(0), np.ptp(ring, axis=0)]).round(2).tolist(),
-        "score": round(animal.score, 4),
-        "weight_kg": None if weight is None else round(weight, 2),
-        "in_training_range": None if weight is None or trained is None else trained[0] <= weight <= trained[1],
+def _conclude(watch: Watch, folder: Path, gallery: Gallery, counts: dict[str, Any]) -> dict[str, Any]:
+    weigher = watch.weigher
+    herd = Herd.of(watch.tracks, weigher.intervals)
+    if herd.animal_days:
+        header = ("animal_id", "date", *WEIGHT_COLUMNS, "tracks", "daily_gain_kg", SIMULATED_COLUMN)
+        rows = (
+            _rounded(2, day.animal_id, day.date, day.weight_kg, *(day.interval_kg or (None, None)), len(day.tracks))
+            + _rounded(3, herd.gains.get(day.animal_id), weigher.simulated)
+            for day in herd.animal_days
+        )
+        write_csv(folder / GROWTH, header, rows)
+    runs = [run for run in (weigher.contour_run, weigher.weight_run) if run]
+    summary = counts | {
+        "sources": [clip.name or "photos" for clip in watch.clips],
+        "models": [f"{run.card.name} ({run.card.budget} budget)" for run in runs],
+        "simulated_weights": weigher.simulated,
+        "tracks": sum(track.track_id is not None for track in watch.tracks),
+        "pen": [
+            {"date": day.date and str(day.date), "mean_kg": round(day.mean_kg, 2), "animals": day.animals}
+            for day in herd.pen_days
+        ],
+        "daily_gain_kg": herd.pen_gain,
+        "notes": [re.sub(r"\s+", " ", note) for note in _notes(watch, counts["out_of_range"])],
+        "problems": watch.problems,
     }
+    write_json(folder / SUMMARY, summary)
+    write_page(folder / PAGE, summary, herd, gallery, len(watch.tracks))
+    return summary
 
 
-def _write_tables(
-    folder: Path, images: list[dict[str, Any]], annotations: list[dict[str, Any]], problems: list[str], simulated: bool
-) -> None:
-    info = {"description": "Model-labelled outlines", "simulated_weights": simulated, "left_out": problems}
-    coco = {"info": info, "categories": [{"id": 1, "name": "pig"}], "images": images, "annotations": annotations}
-    write_json(folder / INSTANCES, coco, indent=None)
-    rows = (
-        [images[each["image_id"] - 1]["file_name"]]
-        + [each[key] for key in ("id", "score", "weight_kg", "in_training_range")]
-        + [simulated, each["area"]]
-        for each in annotations
-    )
-    write_csv(folder / "animals.csv", COLUMNS, rows)
+def _notes(watch: Watch, out_of_range: int) -> list[str]:
+    weigher = watch.weigher
+    notes = [run.caveat for run in (weigher.contour_run, weigher.weight_run) if run and run.caveat]
+    if watch.stop.is_set():
+        notes.append("It was stopped early.")
+    if weigher.simulated:
+        notes.append("The weight model learned from simulated pigs, so its weights hold for the simulated pen only.")
+    if weigher.weight_range and out_of_range:
+        low, high = weigher.weight_range
+        notes.append(
+            f"{out_of_range} weights lie outside the {low:.0f} to {high:.0f} kg that the model was trained on."
+        )
+    if weigher.scale:
+        intervals = weigher.intervals
+        calibrated = f"The 90% intervals are calibrated on {intervals.animals} held-out animals."
+        notes.append(f"There are no intervals: {intervals.lack}." if intervals.lack else calibrated)
+    if watch.identities:
+        heard, matched = watch.sightings["heard"], watch.sightings["matched"]
+        advice = " Check the log's clock and positions." * (2 * matched <= heard)
+        notes.append(
+            f"Of the log's {heard} sightings during the video, {matched} pointed at one tracked animal.{advice}"
+        )
+        notes += [f"While reading, {repair} ({count})." for repair, count in watch.identities.repairs.items()]
+    return notes

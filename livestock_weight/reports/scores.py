@@ -15,6 +15,7 @@ from livestock_weight.inference.evaluation import Weighings, match_outlines, out
 from livestock_weight.inference.runtimes import load_outliner, load_scale
 from livestock_weight.reports.pictures import plotting, save_picture
 from livestock_weight.reports.summary import caption
+from livestock_weight.reports.trust import Trust, measure_trust, score_trust
 from livestock_weight.tasks.decoding import MIN_SCORE, SCORING_MIN_SCORE, Outliner
 from livestock_weight.tasks.drawing import draw_animals
 from livestock_weight.tasks.mask_scores import mask_ap
@@ -27,6 +28,7 @@ PICTURES = 4
 class Scores(NamedTuple):
     metrics: dict[str, Any]
     weighings: Weighings | None = None
+    trust: Trust | None = None
 
 
 def choose_split(dataset: Dataset, split: str | None = None) -> str:
@@ -72,7 +74,8 @@ def score_run(
     metrics["outlines"] = contour.card.name if contour else "labels"
     if contour:
         metrics["contour_leaks"] = count_leaks(contour.card.seen, frames)
-    return _score_weighings(weigh_frames(scale, frames, outlines), metrics, folder)
+    weighings = weigh_frames(scale, frames, outlines)
+    return _score_weighings(weighings, measure_trust(run, contour, scale, frames, outlines, weighings), metrics, folder)
 
 
 def pool_folds(folds: Sequence[Scores], folder: Path) -> Scores:
@@ -82,7 +85,9 @@ def pool_folds(folds: Sequence[Scores], folder: Path) -> Scores:
     metrics["leaks"] = {key: sum(fold["leaks"][key] for fold in each) for key in each[0]["leaks"]}
     metrics |= {"folds": len(folds), "best_merit": np.mean([fold["best_merit"] for fold in each])}
     if weighings := [fold.weighings for fold in folds if fold.weighings]:
-        return _score_weighings(Weighings.pooled(weighings), metrics, folder)
+        return _score_weighings(
+            Weighings.pooled(weighings), Trust.pooled([fold.trust for fold in folds if fold.trust]), metrics, folder
+        )
     return Scores(
         metrics | {key: np.mean([fold[key] for fold in each]) for key in metrics if key.startswith("mask_ap")}
     )
@@ -99,7 +104,7 @@ def _score_outlines(outliner: Outliner, frames: list[Frame], metrics: dict[str, 
     return metrics
 
 
-def _score_weighings(weighings: Weighings, metrics: dict[str, Any], folder: Path) -> Scores:
+def _score_weighings(weighings: Weighings, trust: Trust, metrics: dict[str, Any], folder: Path) -> Scores:
     labels, predictions = weighings.labels, weighings.predictions
     counts = {"animal_days": len(animal_days(labels)), "missed": weighings.missed}
     metrics = metrics | counts | score_weights(labels, predictions)
@@ -117,4 +122,5 @@ def _score_weighings(weighings: Weighings, metrics: dict[str, Any], folder: Path
         axes.axline((true.mean(), true.mean()), slope=1, color="black", linewidth=0.8)
         axes.set(xlabel="true weight (kg)", ylabel="predicted weight (kg)")
         axes.legend()
-    return Scores(metrics, weighings)
+    metrics |= score_trust(trust, weighings, folder / "figures" / "kept.png", caption(metrics))
+    return Scores(metrics, weighings, trust)

@@ -34,6 +34,16 @@ def print_scores(metrics: dict[str, Any]) -> None:
         console.print("Mask AP {mask_ap:.1f} (at IoU 0.5: {mask_ap50:.1f}, at 0.75: {mask_ap75:.1f})".format(**metrics))
     else:
         console.print(_weight_table(metrics))
+        console.print(_trust(metrics))
+    if tracking := metrics.get("tracking"):
+        console.print(
+            "Tracking: recall {recall:.1f}%, purity {purity:.1f}%, {tracks} tracks, IDF1 {idf1:.1f}".format(**tracking)
+        )
+        if "mape" in tracking:
+            covered = "" if tracking["coverage"] is None else f", and intervals cover {tracking['coverage']:.0f}%"
+            console.print(
+                f"The {tracking['weighed_tracks']} weighed tracks have a MAPE of {tracking['mape']:.2f}%{covered}."
+            )
     for note in _notes(metrics):
         console.print(note)
 
@@ -48,6 +58,20 @@ def _weight_table(metrics: dict[str, Any]) -> Table:
             r2 = "" if errors["r2"] is None else f"{errors['r2']:.3f}"
             table.add_row(unit, names[method], *(f"{errors[name]:.2f}" for name in ("mae", "rmse", "mape")), r2)
     return table
+
+
+def _trust(metrics: dict[str, Any]) -> str:
+    kept, coverage = metrics["kept"], metrics["coverage"]
+    text = f"Rejection would keep {kept['percent']:.0f}% of them"
+    text += ". " if kept["mae"] is None else f", with an MAE of {kept['mae']:.2f} kg a frame. "
+    if not coverage["animal_days"]:
+        return text + f"There are no intervals: {coverage['lack'] or 'no animal with an id is kept'}."
+    return (
+        text
+        + "90% intervals of ±{half_width_percent:.1f}% cover {percent:.1f}% of {animal_days} animal-days.".format(
+            **coverage
+        )
+    )
 
 
 def _notes(metrics: dict[str, Any]) -> list[str]:

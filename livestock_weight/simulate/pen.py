@@ -28,7 +28,7 @@ from livestock_weight.simulate.scene import Placed, place
 FIRST_DATE, LAST_DATE = datetime.date(2022, 3, 8), datetime.date(2022, 5, 29)
 FIRST_ID, UNKNOWN_ID = 27, 40
 SPLITS = ("Train", "Val", "Test")
-_SPAN_DAYS = (LAST_DATE - FIRST_DATE).days
+SPAN_DAYS = (LAST_DATE - FIRST_DATE).days
 _SPLIT_CYCLE = ("Train", "Test", "Train", "Val", "Train")
 # Scenes are laid out at one size and scaled, so that `width` changes nothing else.
 _PLAN_WIDTH, _PLAN_HEIGHT = 768, 576
@@ -62,26 +62,21 @@ def write_pen(
 
     `on_frame` is called on the caller's thread after each frame is written.
     """
-    _check_whole("groups", groups, 1)
-    _check_whole("pigs_per_group", pigs_per_group, 1)
-    _check_whole("days", days, 2, _SPAN_DAYS + 1)
-    _check_whole("frames_per_day", frames_per_day, 1)
-    _check_whole("width", width, 64, 4096)
-    _check_whole("seed", seed, 0)
-    _check_number("camera_height_m", camera_height_m, 2.2, 6)
-    _check_number("camera_tilt_deg", camera_tilt_deg, -45, 45)
-    if width % 4:
-        raise UserError(f"pen.width={width} gives no whole 4:3 frame.", "Use a multiple of 4, such as 768.")
+    check_whole("pen.groups", groups, 1)
+    check_whole("pen.pigs_per_group", pigs_per_group, 1)
+    check_whole("pen.days", days, 2, SPAN_DAYS + 1)
+    check_whole("pen.frames_per_day", frames_per_day, 1)
+    check_whole("pen.seed", seed, 0)
+    plan_camera = pen_camera(width, camera_height_m, camera_tilt_deg)
     if groups * days * frames_per_day < len(SPLITS):
         raise UserError("Two frames cannot fill three splits.", "Raise groups, days or frames_per_day.")
 
-    offsets = np.rint(np.linspace(0, _SPAN_DAYS, days))
+    offsets = np.rint(np.linspace(0, SPAN_DAYS, days))
     dates = [FIRST_DATE + datetime.timedelta(days=offset) for offset in offsets]
     ids = (number for number in itertools.count(FIRST_ID) if number != UNKNOWN_ID)
     rng = np.random.default_rng(seed)
-    pigs = [random_pig(next(ids), offsets / _SPAN_DAYS, rng) for _ in range(groups * pigs_per_group)]
+    pigs = [random_pig(next(ids), offsets / SPAN_DAYS, rng) for _ in range(groups * pigs_per_group)]
     herds = [pigs[start : start + pigs_per_group] for start in range(0, len(pigs), pigs_per_group)]
-    plan_camera = Camera(_PLAN_WIDTH, _PLAN_HEIGHT, _FOCAL_PX, camera_height_m, camera_tilt_deg)
     camera = plan_camera.resized(int(width))
 
     files = {split: _empty_coco(pigs, int(seed)) for split in SPLITS}
@@ -111,17 +106,25 @@ def write_pen(
         writer.writerows([pig.animal_id, *(f"{body.weight_kg:.1f}" for body in pig.bodies)] for pig in pigs)
 
 
-def _check_whole(key: str, value: object, low: int, high: int | None = None) -> None:
+def pen_camera(width: int, height_m: float, tilt_deg: float) -> Camera:
+    """At the size for which scenes are laid out; `width` is only checked."""
+    check_whole("pen.width", width, 64, 4096)
+    check_number("pen.camera_height_m", height_m, 2.2, 6)
+    check_number("pen.camera_tilt_deg", tilt_deg, -45, 45)
+    if width % 4:
+        raise UserError(f"pen.width={width} gives no whole 4:3 frame.", "Use a multiple of 4, such as 768.")
+    return Camera(_PLAN_WIDTH, _PLAN_HEIGHT, _FOCAL_PX, height_m, tilt_deg)
+
+
+def check_whole(key: str, value: object, low: int, high: int | None = None) -> None:
     if not isinstance(value, Integral) or int(value) < low or (high is not None and int(value) > high):
         allowed = f"of {low} or more" if high is None else f"from {low} to {high}"
-        raise UserError(f"The pen cannot be simulated with pen.{key}={value!r}.", f"Give a whole number {allowed}.")
+        raise UserError(f"The pen cannot be simulated with {key}={value!r}.", f"Give a whole number {allowed}.")
 
 
-def _check_number(key: str, value: object, low: float, high: float) -> None:
+def check_number(key: str, value: object, low: float, high: float) -> None:
     if not isinstance(value, Real) or not low <= float(value) <= high:
-        raise UserError(
-            f"The pen cannot be simulated with pen.{key}={value!r}.", f"Give a number from {low} to {high}."
-        )
+        raise UserError(f"The pen cannot be simulated with {key}={value!r}.", f"Give a number from {low} to {high}.")
 
 
 def _shots(

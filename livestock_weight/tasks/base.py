@@ -2,14 +2,13 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from torch import Tensor, nn
 
 Batch = dict[str, Tensor]
 Spread = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]  # `map`, shared among the processes that train
-Item = TypeVar("Item")
 
 
 class Validation(NamedTuple):
@@ -39,12 +38,6 @@ def samples_at(task: Task, step: int, size: int, seed: int) -> np.ndarray:
     """A function of seed and step alone, so workers and resumed runs see what one unbroken process would."""
     positions = (divmod(position, task.samples) for position in range(step * size, (step + 1) * size))
     return np.array([_shuffled(task.samples, seed, epoch)[offset] for epoch, offset in positions])
-
-
-def evenly(items: Sequence[Item], limit: int | None) -> list[Item]:
-    """At most `limit` items, from all over the list."""
-    count = min(limit or len(items), len(items))
-    return [items[index * len(items) // count] for index in range(count)]
 
 
 @functools.lru_cache(maxsize=2)

@@ -10,14 +10,14 @@ import numpy as np
 
 from livestock_weight.data.network_input import to_input, to_shape
 from livestock_weight.data.records import Frame
-from livestock_weight.data.silhouettes import MOVES, VIEWS, move, movement, silhouette_in_view
-from livestock_weight.errors import UserError, unknown
+from livestock_weight.data.silhouettes import MOVES, VIEWS, move, movement, silhouette_in_view, warp
+from livestock_weight.errors import unknown
 from livestock_weight.geometry.contours import area, resample, stack_rings
 from livestock_weight.geometry.ordering import order_points, untangle
+from livestock_weight.tasks.cameras import correction_terms, to_reference
 
 MIN_SCORE = 0.3
 SCORING_MIN_SCORE = 0.02  # average precision also counts the doubtful tail
-ASPECT_TOLERANCE = 0.01
 OUTLINES_A_CALL = 64
 INPUTS = ("outline", "mask", "segmented")
 TRACED_SIDE, TRACED_POINTS = 256, 128
@@ -34,6 +34,8 @@ class Animal:
     contour: np.ndarray  # (N, 2) float32 frame pixels, x then y, in order and not crossing itself
     score: float
     weight_kg: float | None = None
+    rejected: str | None = None  # why its weight cannot be trusted: one of rejection.CAUSES
+    track_id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,10 @@ class Scale:
         `photos` holds each one's frame, and is read only by a model of segmented images.
         """
         weights = [self.network(*each)[0] for each in scale_inputs(self.profile, outlines, sizes, photos, self.view)]
-        return np.concatenate([np.empty(0, np.float32), *weights])
+        joined = np.concatenate([np.empty(0, np.float32), *weights])
+        if "camera" not in self.profile or not len(joined):
+            return joined
+        return joined * np.exp(correction_terms(outlines, sizes, joined) @ self.profile["camera"]["terms"])
 
 
 def scale_inputs(
@@ -111,12 +116,12 @@ def scale_inputs(
 ) -> Iterator[tuple[np.ndarray, ...]]:
     """A weight network's arguments, for one call after another."""
     reference, shape = np.array(profile["frame_size"], np.float32), profile["input_shape"]
-    scaled = (to_shape(photo, shape) for photo in photos)
+    scaled = (_as_trained(photo, profile) for photo in photos)
     backgrounds = scaled if profile["input"] == "segmented" else itertools.repeat(None)
     count = 1 if view == "crop" else OUTLINES_A_CALL  # crops differ in size
     for start in range(0, len(outlines), count):
         part = slice(start, start + count)
-        rings = to_reference(stack_rings(outlines[part]), sizes[part], profile["frame_size"])
+        rings = to_reference(stack_rings(outlines[part]), sizes[part], profile)
         if shape:
             size = np.array(shape)
             rings = rings * (size / reference)
@@ -125,6 +130,16 @@ def scale_inputs(
         if view != "original":
             rings = np.stack([move(ring, movement(view, ring, reference)) for ring in rings])
         yield rings, np.tile(reference, (len(rings), 1))
+
+
+def _as_trained(photo: np.ndarray, profile: dict[str, Any]) -> np.ndarray:
+    """The photo at the network's input size, as the training camera would have seen it."""
+    if "camera" not in profile:
+        return to_shape(photo, profile["input_shape"])
+    small, shape = to_input(photo, 2 * max(profile["input_shape"]), 1), np.array(profile["input_shape"])
+    size, corners = np.array(small.shape[1::-1]), np.array([[[0, 0], [1, 1]]]) * photo.shape[1::-1]
+    low, high = to_reference(corners, corners[:, 1], profile)[0] * 2 * shape / profile["frame_size"]
+    return to_shape(warp(small, np.column_stack([np.diag((high - low) / size), low]), 2 * shape), shape.tolist())
 
 
 def weigh_labels(
@@ -139,20 +154,3 @@ def weigh_labels(
     sizes = np.array([(frame.width, frame.height) for frame, rings in pairs for _ in rings])
     photos = (photo for frame, rings in pairs for photo in [read_frame(frame)] * len(rings))
     return scale([ring for _, rings in pairs for ring in rings], sizes, photos)
-
-
-def check_aspect(width: float, height: float, reference: Sequence[int]) -> None:
-    if abs(width * reference[1] / (height * reference[0]) - 1) > ASPECT_TOLERANCE:
-        raise UserError(
-            f"A frame is {width:.0f}x{height:.0f} (aspect ratio {width / height:.3f}), but the weight model's frames "
-            f"are {reference[0]}x{reference[1]} ({reference[0] / reference[1]:.3f}). Weight is read from an animal's "
-            "size in the view, so a cropped, turned or different view would give wrong weights.",
-            "Use whole frames of one camera, at any resolution, and train a weight model for each camera.",
-        )
-
-
-def to_reference(rings: np.ndarray, sizes: np.ndarray, reference: Sequence[int]) -> np.ndarray:
-    """(K, N, 2) rings from frames of (K, 2) sizes, in the pixels of the same view at the reference size."""
-    for width, height in set(map(tuple, sizes.tolist())):
-        check_aspect(width, height, reference)
-    return (rings * (np.asarray(reference) / sizes)[:, None]).astype(np.float32)

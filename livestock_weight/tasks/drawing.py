@@ -13,15 +13,18 @@ FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
 def draw_animals(frame: np.ndarray, animals: Sequence[Animal], note: str = "") -> np.ndarray:
-    """A copy of the RGB frame. Each animal is tagged with its weight, or else its score."""
+    """A copy of the RGB frame. Each animal is tagged with its track, and its weight, why it has none, or its score."""
     picture, zoom = frame.copy(), max(max(frame.shape[:2]) / 900, 0.7)
-    for number, animal in enumerate(animals):
-        ring = to_fixed_point(animal.contour)
-        cv2.polylines(picture, [ring], True, COLOURS[number % len(COLOURS)], round(2 * zoom), cv2.LINE_AA, shift=SHIFT)
-    for number, animal in enumerate(animals):
-        text = f"{animal.score:.2f}" if animal.weight_kg is None else f"{animal.weight_kg:.1f} kg"
+    colours = [COLOURS[(animal.track_id or number) % len(COLOURS)] for number, animal in enumerate(animals)]
+    for animal, colour in zip(animals, colours, strict=True):
+        width = 1 if animal.rejected else round(2 * zoom)
+        cv2.polylines(picture, [to_fixed_point(animal.contour)], True, colour, width, cv2.LINE_AA, shift=SHIFT)
+    for animal, colour in zip(animals, colours, strict=True):
+        text = animal.rejected or f"{animal.score:.2f}" if animal.weight_kg is None else f"{animal.weight_kg:.1f} kg"
         size = 0.4 if animal.weight_kg is None else 0.6
-        _tag(picture, text, animal.contour.mean(0), size * zoom, COLOURS[number % len(COLOURS)])
+        _tag(
+            picture, f"#{animal.track_id} " * bool(animal.track_id) + text, animal.contour.mean(0), size * zoom, colour
+        )
     if note:
         _tag(picture, note, np.array([0, frame.shape[0]]), 0.5 * zoom, (255, 255, 255))
     return picture

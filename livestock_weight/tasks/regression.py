@@ -14,12 +14,15 @@ from livestock_weight.data.augment_outlines import DENSE_POINTS, OutlineSettings
 from livestock_weight.data.images import read_frame
 from livestock_weight.data.network_input import input_shape, to_shape
 from livestock_weight.data.records import Dataset, Frame
+from livestock_weight.data.sampling import evenly
 from livestock_weight.data.silhouettes import move, silhouette, turning
 from livestock_weight.errors import UserError, unknown
 from livestock_weight.geometry.contours import area, resample
-from livestock_weight.tasks.base import Batch, Spread, Validation, evenly
-from livestock_weight.tasks.decoding import INPUTS, Scale, to_reference, weigh_labels
+from livestock_weight.tasks.base import Batch, Spread, Validation
+from livestock_weight.tasks.cameras import to_reference
+from livestock_weight.tasks.decoding import INPUTS, Scale, weigh_labels
 from livestock_weight.tasks.networks import OnTorch, WeightNetwork
+from livestock_weight.tasks.rejection import familiar_range
 from livestock_weight.tasks.shared_list import SharedList
 from livestock_weight.tasks.weight_scores import errors, fit_baselines
 
@@ -61,6 +64,7 @@ class Regression:
             "unit": "kg",
             **input_profile(reference, input, input_size),
             "weight_range": [float(self.weights.min()), float(self.weights.max())],
+            "familiar": familiar_range(self._rings(np.array(evenly(range(self.samples), 5000)))),
             "baselines": fit_baselines(np.array([area(ring) for ring in self.outlines]), self.weights),
         }
         self._photos: dict[int, np.ndarray] = {}
@@ -148,4 +152,4 @@ def _tensors(*arrays: np.ndarray) -> list[Tensor]:
 
 def _outlines(frame: Frame, reference: tuple[int, int]) -> np.ndarray:
     rings = np.stack([resample(label.outline, DENSE_POINTS) for label in frame.labels])
-    return to_reference(rings, np.array([[frame.width, frame.height]]), reference)
+    return to_reference(rings, np.array([[frame.width, frame.height]]), {"frame_size": reference})

@@ -11,6 +11,7 @@ from torch.nn import functional as F
 from livestock_weight.data.augment_crops import Cropper, CropSettings
 from livestock_weight.data.images import read_frame
 from livestock_weight.data.records import Dataset, Frame
+from livestock_weight.data.sampling import evenly
 from livestock_weight.errors import UserError, unknown
 from livestock_weight.geometry.contours import area
 from livestock_weight.losses import (
@@ -21,7 +22,7 @@ from livestock_weight.losses import (
     sinkhorn_divergence,
 )
 from livestock_weight.models.layers.truth import Truth
-from livestock_weight.tasks.base import Batch, Spread, Validation, evenly
+from livestock_weight.tasks.base import Batch, Spread, Validation
 from livestock_weight.tasks.centre_targets import EXTRA_TARGETS, centre_targets
 from livestock_weight.tasks.decoding import MIN_SCORE, SCORING_MIN_SCORE, Outliner
 from livestock_weight.tasks.drawing import draw_animals

@@ -1,11 +1,11 @@
 """The run folder. It holds only JSON, YAML, safetensors and ONNX, and opening it does not import torch."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from livestock_weight.errors import UserError
-from livestock_weight.files import read_json, write_json
+from livestock_weight.files import copy_files, read_json, write_json
 
 if TYPE_CHECKING:
     from torch import nn
@@ -13,8 +13,9 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 CARD, CONFIG, METRICS = "run.json", "config.yaml", "metrics.json"
 WEIGHTS, ONNX, RESUME = "model.safetensors", "model.onnx", "resume.safetensors"
-SCORE_FILES = (METRICS, "predictions.csv", "figures/weights.png", "figures/outlines-[0-9].jpg")
-RUN_FILES = (CARD, CONFIG, WEIGHTS, ONNX, RESUME, "tensorboard/events.out.tfevents.*", *SCORE_FILES)
+HELD_OUT = "held_out.json"
+SCORE_FILES = (METRICS, "predictions.csv", "figures/weights.png", "figures/kept.png", "figures/outlines-[0-9].jpg")
+RUN_FILES = (CARD, CONFIG, WEIGHTS, ONNX, RESUME, HELD_OUT, "tensorboard/events.out.tfevents.*", *SCORE_FILES)
 FOLD_FILES = tuple(f"fold-[0-9]*/{name}" for name in RUN_FILES)
 ROLES = {"segmentation": "contour", "regression": "weight"}
 
@@ -96,3 +97,9 @@ class Run:
         except (SafetensorError, RuntimeError):
             raise UserError(f"{path} is damaged, or from another model.", "Restore it from a copy.") from None
         return model.to(device, memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
+
+
+def copy_network(run: Run, folder: Path, profile: dict[str, Any]) -> None:
+    """The same weights as a run with another profile."""
+    copy_files(run.folder, folder, (WEIGHTS, ONNX))
+    replace(run.card, profile=profile).save(folder)

@@ -6,10 +6,11 @@ from livestock_weight.data.dates import DATE_ORDERS
 from livestock_weight.data.readers.coco import read_coco
 from livestock_weight.data.readers.lisap import read_lisap
 from livestock_weight.data.readers.masks import read_masks
+from livestock_weight.data.readers.yolo import read_yolo
 from livestock_weight.data.records import Dataset
 from livestock_weight.errors import UserError, unknown
 
-READERS = {"coco": read_coco, "lisap": read_lisap, "masks": read_masks}
+READERS = {"coco": read_coco, "lisap": read_lisap, "masks": read_masks, "yolo": read_yolo}
 
 
 def read_dataset(

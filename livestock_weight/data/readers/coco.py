@@ -1,12 +1,13 @@
 """COCO data sets, as they are laid out by hand and by CVAT, Roboflow, Label Studio and EISeg."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from livestock_weight.data.dates import parse_dates
 from livestock_weight.data.images import size_repair
-from livestock_weight.data.readers.coco_file import Entry, Facts, build_dataset, field, load_coco, read_frames
+from livestock_weight.data.readers.classes import individuals
+from livestock_weight.data.readers.coco_file import CocoFile, Entry, Facts, build_dataset, field, load_coco, read_frames
 from livestock_weight.data.readers.image_paths import ImageFinder
 from livestock_weight.data.readers.weights import add_weights
 from livestock_weight.data.records import Dataset
@@ -21,33 +22,51 @@ _ONE_SPLIT = r"(annotations/)?(instances_)?({0})\d*(_annotations)?\.json|({0})/(
 def read_coco(root: Path, weigh_sheet: Path | None, date_order: str | None) -> Dataset:
     repairs: Counter[str] = Counter()
     files = {split: load_coco(path) for split, path in _label_files(root, repairs).items()}
+    folders = {split: _image_folders(root, split, file.path) for split, file in files.items()}
+    return describe_files(root, files, repairs, weigh_sheet, date_order, folders)
+
+
+def describe_files(
+    root: Path,
+    files: dict[str, CocoFile],
+    repairs: Counter[str],
+    weigh_sheet: Path | None,
+    date_order: str | None,
+    folders: dict[str, list[Path]],
+) -> Dataset:
+    """Each split's COCO entries, whatever format they were read from, to records."""
     written = {
         text: str(file.path)
         for file in files.values()
         for entry in file.images + file.annotations
         if (text := cell_text(field(entry, "date")))
     }
-    dates = parse_dates(written, date_order)
-    categories = set()
+    dates, classes = parse_dates(written, date_order), defaultdict(list)
+    for split, file in files.items():
+        for annotation in file.annotations:
+            classes[split, cell_text(annotation.get("image_id"))].append(annotation["class"])
+    ids = individuals(classes.values(), repairs)
 
     def describe(annotation: Entry, image: Entry) -> Facts:
-        categories.add(cell_text(annotation.get("category_id")))
         date = cell_text(field(annotation, "date")) or cell_text(field(image, "date"))
         weight = parse_weight(field(annotation, "weight_kg"))
-        return Facts(weight, parse_id(field(annotation, "animal_id")), dates.get(date))
+        return Facts(weight, parse_id(field(annotation, "animal_id")) or ids.get(annotation["class"]), dates.get(date))
 
     splits = {}
     for split, file in files.items():
         others = {name for other in files if other != split for name in SPLIT_NAMES[other]}
-        finder = ImageFinder(root, _image_folders(root, split, file.path), others, repairs)
-        splits[split] = read_frames(file, finder, describe, repairs)
+        splits[split] = read_frames(file, ImageFinder(root, folders[split], others, repairs), describe, repairs)
         repairs.update(filter(None, (size_repair(frame.path, (frame.width, frame.height)) for frame in splits[split])))
-    if len(categories) > 1:
-        repairs["categories read as one kind of animal"] = len(categories)
     dataset = build_dataset(root, splits, repairs, any(file.simulated for file in files.values()))
     if weigh_sheet:
         add_weights(dataset, weigh_sheet, date_order)
     return dataset
+
+
+def split_in(path: Path) -> str:
+    """The split that one of a relative path's folders names, or else train."""
+    folders = {part.lower().rstrip("0123456789") for part in path.parts[:-1]}
+    return next((split for split, names in SPLIT_NAMES.items() if folders.intersection(names)), "train")
 
 
 def _label_files(root: Path, repairs: Counter[str]) -> dict[str, Path]:

@@ -35,7 +35,7 @@ Describe = Callable[[Entry, Entry], Facts]  # from an annotation and its image
 class CocoFile:
     path: Path
     images: list[Entry]
-    annotations: list[Entry]
+    annotations: list[Entry]  # each with the name of its "class"
     simulated: bool
 
 
@@ -55,6 +55,15 @@ def load_coco(path: Path) -> CocoFile:
     for key, entries in lists.items():
         if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
             raise UserError(f"{path} is not a COCO file: {key!r} is not a list of objects.", remedy)
+    categories = document.get("categories")
+    names = {
+        cell_text(each.get("id")): cell_text(each.get("name"))
+        for each in (categories if isinstance(categories, list) else ())
+        if isinstance(each, dict)
+    }
+    for annotation in lists["annotations"]:
+        number = cell_text(annotation.get("category_id"))
+        annotation["class"] = names.get(number) or f"class {number}"
     info = document.get("info")
     simulated = isinstance(info, dict) and info.get("simulated") is True
     return CocoFile(path, lists["images"], lists["annotations"], simulated)

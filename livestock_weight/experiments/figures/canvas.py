@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from livestock_weight.data.records import Frame, Label
+from livestock_weight.data.sampling import evenly
 from livestock_weight.experiments.measuring import Outcome
 from livestock_weight.experiments.tables import Figure
 from livestock_weight.reports.pictures import panels
 from livestock_weight.reports.sheets import Cell, Sheet
-from livestock_weight.tasks.base import evenly
 
 
 @dataclass(frozen=True)

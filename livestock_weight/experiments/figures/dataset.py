@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from livestock_weight.data.records import Frame
+from livestock_weight.data.sampling import evenly
 from livestock_weight.experiments.figures.canvas import Canvas
 from livestock_weight.experiments.planning import NotApplicable
 from livestock_weight.geometry.contours import SHIFT, to_fixed_point
 from livestock_weight.reports.sheets import Cell, Number
-from livestock_weight.tasks.base import evenly
 
 MAP_WIDTH, MAPPED_FRAMES = 96, 5000
 Weights = dict[str, dict[datetime.date, float]]

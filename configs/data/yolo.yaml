@@ -1,0 +1,2 @@
+format: yolo
+split_by: auto

@@ -1,0 +1,193 @@
+"""Clips to a stream of moments, and to one result for each track."""
+
+import datetime
+import itertools
+import math
+import threading
+from collections import Counter, deque
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from livestock_weight.data.clips import Clip, Shot
+from livestock_weight.data.identity_logs import IdentityLog
+from livestock_weight.errors import UserError
+from livestock_weight.inference.identities import Identifier
+from livestock_weight.inference.pipeline import ahead
+from livestock_weight.inference.runtimes import for_threads
+from livestock_weight.inference.tracking import FRAMES_TO_CONFIRM, Tracker, Trail
+from livestock_weight.inference.tracks import Tally, Track
+from livestock_weight.tasks.decoding import Animal
+
+if TYPE_CHECKING:
+    from livestock_weight.inference.weigher import Weigher
+
+FRAMES_A_GPU_CALL = 16
+DOUBTFUL = 1 / 3  # of min_score: down to here, an outline may continue a track
+
+
+@dataclass(frozen=True)
+class Moment:
+    clip: str
+    file_name: str
+    frame: int  # its number in the clip
+    seconds: float | None  # from the clip's start; None for a photo
+    date: datetime.date | None
+    image: np.ndarray = field(repr=False)  # RGB uint8 (H, W, 3)
+    animals: list[Animal]
+
+
+class _Seen(NamedTuple):
+    shot: Shot
+    image: np.ndarray
+    animals: list[Animal]
+    trails: Sequence[Trail | None] = ()
+
+
+class Watch:
+    """Iterate over it once, for each `Moment`. `tracks` grows as they end, and is whole when the iteration ends."""
+
+    def __init__(
+        self,
+        weigher: "Weigher",
+        clips: Sequence[Clip],
+        identities: IdentityLog | None = None,
+        max_fps: float | None = None,
+        pictures: bool = False,
+    ) -> None:
+        if identities:
+            identities.check(clips)
+        if max_fps is not None and not max_fps > 0:
+            raise UserError(f"max_fps={max_fps} is out of range.", "Give a number above 0.")
+        self.weigher, self.clips, self.identities, self.max_fps, self.pictures = (
+            weigher,
+            clips,
+            identities,
+            max_fps,
+            pictures,
+        )
+        self.tracks: list[Track] = []
+        self.problems: list[str] = []  # files that could not be read, or not to their end
+        self.sightings: Counter[str] = Counter()  # of the log: those "heard" during the clips, and those "matched"
+        self.stop = threading.Event()  # set it to end early, from any thread
+        self._numbers = itertools.count(1)
+        network, self._workers = for_threads(weigher.outliner.network)
+        self._outliner = replace(weigher.outliner, network=network)
+
+    def __iter__(self) -> Generator[Moment, None, None]:
+        for clip in self.clips:
+            if not self.stop.is_set():
+                yield from (self._follow if clip.moving else self._one_by_one)(clip)
+
+    def _one_by_one(self, clip: Clip) -> Iterator[Moment]:
+        for shot, image, found, _ in self._outlined(clip, self.weigher.min_score):
+            moment = moment_of(clip, shot, image, self.weigher.weigh(image, found))
+            for animal in moment.animals:
+                tally = Tally(None, shot.file_name, moment.date, shot.seconds)
+                tally.add(animal, shot.seconds, image if self.pictures else None)
+                self._close(tally, None)
+            yield moment
+
+    def _follow(self, clip: Clip) -> Iterator[Moment]:
+        tracker, tallies = Tracker(self.weigher.min_score), dict[Trail, Tally]()
+        log = self.identities
+        identifier = Identifier(log.sightings(clip) if log else (), bool(log and log.in_shares))
+
+        def close(trails: list[Trail]) -> None:
+            for trail in trails:
+                tally = tallies.pop(trail)
+                self._close(tally, identifier.decide(tally, tallies.values()))
+
+        try:
+            for (shot, image, animals, trails), later in self._tracked(clip, tracker):
+                moment, own = moment_of(clip, shot, image, []), list[Tally | None]()
+                for animal, trail in zip(animals, trails, strict=True):
+                    if trail and trail.confirmed and trail not in tallies:
+                        tallies[trail] = Tally(next(self._numbers), clip.name, moment.date, shot.seconds)
+                    tally = tallies.get(trail) if trail else None
+                    if tally:
+                        tally.add(animal, shot.seconds, image if self.pictures else None)
+                    if tally or animal.score >= tracker.min_score:
+                        moment.animals.append(replace(animal, track_id=tally.track_id if tally else None))
+                        own.append(tally)
+                identifier.vote(shot.seconds or 0, [each.contour for each in moment.animals], own, image.shape[1::-1])
+                alive = {*tracker.trails, *(trail for seen in later for trail in seen.trails)}
+                close([trail for trail in tallies if trail not in alive])
+                yield moment
+        finally:
+            close(list(tallies))
+            self.sightings.update(heard=identifier.heard, matched=identifier.matched)
+
+    def _tracked(self, clip: Clip, tracker: Tracker) -> Iterator[tuple[_Seen, deque[_Seen]]]:
+        """Each frame, held back with the few after it until its new trails have had time to prove themselves."""
+        held: deque[_Seen] = deque()
+        count = 0
+        for shot, image, found, _ in self._outlined(clip, DOUBTFUL * tracker.min_score):
+            scores, count = np.array([animal.score for animal in found]), count + 1
+            owners = tracker.update([animal.contour for animal in found], scores, shot.seconds or 0, image.shape[1::-1])
+            pairs = [(animal, trail) for animal, trail in zip(found, owners, strict=True) if trail]
+            usual = np.array([trail.usual_area for _, trail in pairs])
+            animals = self.weigher.weigh(image, [animal for animal, _ in pairs], usual)
+            held.append(_Seen(shot, image, animals, [trail for _, trail in pairs]))
+            if len(held) > FRAMES_TO_CONFIRM:
+                yield held.popleft(), held
+        for trail in tracker.trails if count < FRAMES_TO_CONFIRM else ():
+            trail.frames = FRAMES_TO_CONFIRM
+        while held:
+            yield held.popleft(), held
+
+    def _outlined(self, clip: Clip, min_score: float) -> Iterator[_Seen]:
+        size = FRAMES_A_GPU_CALL if self._outliner.network.on_gpu else 1
+
+        def batches(done: threading.Event) -> Iterator[list[Shot]]:
+            batch: list[Shot] = []
+            try:
+                for shot in _thinned(clip.shots(done), self.max_fps):
+                    if len(batch := [*batch, shot]) == size:
+                        yield batch
+                        batch = []
+            except UserError as error:
+                self.problems.append(str(error))
+            yield batch
+
+        def outline(shots: list[Shot]) -> list[_Seen]:
+            read = [(shot, image) for shot in shots if (image := self._read(shot)) is not None]
+            groups = [list(group) for _, group in itertools.groupby(read, lambda pair: pair[1].shape)]
+            found = (each for group in groups for each in self._outliner([image for _, image in group], min_score))
+            return [_Seen(shot, image, animals) for (shot, image), animals in zip(read, found, strict=True)]
+
+        with closing(ahead(batches, outline, self._workers, self.stop)) as results:
+            try:
+                yield from itertools.chain.from_iterable(results)
+            except UserError as error:
+                self.problems.append(f"{clip.name}: {error}")
+
+    def _read(self, shot: Shot) -> np.ndarray | None:
+        image = None
+        try:
+            self.weigher.check(image := shot.read())
+        except UserError as error:
+            if image is not None and shot.seconds is not None:
+                raise  # the clip's other frames are of the same size
+            self.problems.append(str(error) if image is None else f"{shot.file_name}: {error}")
+            return None
+        return image
+
+    def _close(self, tally: Tally, animal_id: str | None) -> None:
+        self.tracks.append(tally.close(animal_id, self.weigher.intervals.around(tally.weight_kg, len(tally.views))))
+
+
+def moment_of(clip: Clip, shot: Shot, image: np.ndarray, animals: list[Animal]) -> Moment:
+    return Moment(clip.name, shot.file_name, shot.number, shot.seconds, clip.date_of(shot), image, animals)
+
+
+def _thinned(shots: Iterator[Shot], max_fps: float | None) -> Iterator[Shot]:
+    last = None
+    for shot in shots:
+        slot = None if max_fps is None or shot.seconds is None else math.floor(shot.seconds * max_fps + 1e-3)
+        if slot is None or slot != last:
+            yield shot
+        last = slot
