@@ -1,6 +1,7 @@
 """The one exception that the command line shows without a traceback."""
 
 import difflib
+import re
 from collections.abc import Iterable
 
 
@@ -9,6 +10,11 @@ class UserError(ValueError):
 
     def __init__(self, cause: str, remedy: str = "") -> None:
         super().__init__(f"{cause}\n{remedy}".strip())
+
+
+def printable(text: str) -> str:
+    """Control characters in a user's file would be commands to the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
 
 
 def unknown(kind: str, name: object, choices: Iterable[str], otherwise: str = "") -> UserError:

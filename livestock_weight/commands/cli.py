@@ -1,14 +1,16 @@
 """`livestock-weight VERB key=value`: Hydra builds the config, and a user's mistake ends in a few lines."""
 
 import importlib
+import io
 import os
 import sys
 from pathlib import Path
 from typing import Any
 
-from livestock_weight.errors import UserError, unknown
+from livestock_weight.errors import UserError, printable, unknown
 
 VERBS = {
+    "check": "look for faults in a data set before training: data=coco data.root=FOLDER",
     "train": "train a model and score it: model=cien_fast data=coco data.root=FOLDER",
     "evaluate": "score a run: run=RUN [contour=RUN] [data=coco data.root=FOLDER]",
     "predict": "outline, track and weigh the animals in photos or video: contour=RUN [weight=RUN] source=PATH",
@@ -39,12 +41,15 @@ def main(verb: str | None = None) -> None:
         listing = "\n".join(f"  {name:<10} {purpose}" for name, purpose in VERBS.items())
         print(f"Usage: livestock-weight VERB key=value ...\n\n{listing}\n\nVERB --help lists every key.")
         return
+    for stream in (sys.stdout, sys.stderr):  # a name that the terminal cannot show must not end the command
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
         run(verb or arguments.pop(0), arguments)
     except UserError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {printable(str(error))}")
     except OSError as error:
-        sys.exit(f"Error: {error}\nCheck the path, its permissions and the free space.")
+        sys.exit(f"Error: {printable(str(error))}\nCheck the path, its permissions and the free space.")
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)
@@ -69,8 +74,9 @@ def run(verb: str, arguments: list[str]) -> None:
         mistakes.append(_job(verb, composed))
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that Hydra raises errors, and does not print them its own way
-    quoted, sweep = [config.quote_path(argument, verb) for argument in arguments], None
-    if {"-m", "--multirun", "hydra.mode=MULTIRUN"} & set(arguments):
+    sweeping = bool({"-m", "--multirun", "hydra.mode=MULTIRUN"} & set(arguments))
+    quoted, sweep = [config.quote_path(argument, verb, sweeping) for argument in arguments], None
+    if sweeping:
         from livestock_weight.commands import sweeps
 
         sweep = sweeps.new_folder(verb).absolute()

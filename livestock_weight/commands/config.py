@@ -38,17 +38,19 @@ NULLABLE = {
 KINDS = {bool: "true or false", int: "a whole number", float: "a number", list: "a list such as [1,2]", str: "a word"}
 
 
-def quote_path(argument: str, verb: str) -> str:
+def quote_path(argument: str, verb: str, sweeping: bool) -> str:
     """Paths may hold spaces, brackets, `=` and any alphabet, which Hydra's grammar takes only inside quotes."""
     key, _, value = argument.partition("=")
     if key not in PATH_KEYS or value in ("", "null") or value[0] in "'\"":
         return argument
     if verb in ("benchmark", "reproduce") and value[0] + value[-1] == "[]":  # a list of paths
         return argument
-    return f"{key}={quoted(value)}"
+    several = sweeping and key != "output_dir" and not Path(value).expanduser().exists()
+    return f"{key}={','.join(map(quoted, value.split(',') if several else [value]))}"
 
 
 def quoted(text: str) -> str:
+    text = re.sub(r"(\\*)\$\{", lambda match: 2 * match[1] + "\\${", text)  # or it would be an interpolation
     return "'" + re.sub(r"(\\*)('|$)", lambda match: 2 * match[1] + (match[2] and "\\'"), text) + "'"
 
 

@@ -44,3 +44,4 @@ class Dataset:
     simulated: bool = False
     split_by: str = "user"  # who or what made the split: "user", "paper", "animal", "day" or "image"
     has_photos: bool = True  # false where the images are only masks
+    weigh_sheet: Path | None = None  # that its weights are from

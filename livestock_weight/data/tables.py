@@ -11,6 +11,7 @@ from pathlib import Path
 
 from livestock_weight.errors import UserError
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 MAX_TABLE_BYTES = 50_000_000  # an XLSX counts unpacked
 MAX_CELLS = 5_000_000
 HEADER_SEARCH_ROWS = 50

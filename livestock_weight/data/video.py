@@ -5,7 +5,7 @@ import itertools
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -138,3 +138,5 @@ def _packets(container: Any, stream: Any, faults: list[str]) -> Iterator[list[An
                 faults.append(str(error.strerror))
     except (av.FFmpegError, OSError) as error:
         faults.append(str(error.strerror))
+        with suppress(av.FFmpegError):
+            yield stream.decode(None)  # the frames that the decoder still holds

@@ -18,6 +18,8 @@ from livestock_weight.errors import UserError
 from livestock_weight.files import replacing
 
 SIMULATED_PENS = Path("data/simulated")
+# These name a folder, and may come from somebody else's run.
+PEN_KEYS = ("groups", "pigs_per_group", "days", "frames_per_day", "width", "seed", "camera_height_m", "camera_tilt_deg")
 
 
 def locate(data: dict[str, Any]) -> dict[str, Any]:
@@ -81,7 +83,9 @@ def make_data(data: dict[str, Any]) -> Path:
     """The data's folder. A simulated pen is written on first use."""
     if data["root"]:
         return Path(data["root"])
-    pen = data["pen"]
+    pen = data.get("pen")
+    if not isinstance(pen, dict) or not all(key in PEN_KEYS and isinstance(pen[key], int | float) for key in pen):
+        raise UserError("data.pen is not a simulated pen's keys and numbers.", "docs/simulator.md lists them.")
     folder = SIMULATED_PENS / "-".join(f"{key}{value}" for key, value in sorted(pen.items()))
     if not folder.exists():
         try:

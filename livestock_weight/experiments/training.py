@@ -3,6 +3,7 @@
 import sys
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from livestock_weight.data.groups import keep_labels
@@ -10,7 +11,7 @@ from livestock_weight.data.records import Dataset, Frame
 from livestock_weight.data.sampling import evenly
 from livestock_weight.errors import UserError
 from livestock_weight.experiments.datasets import split_data
-from livestock_weight.files import write_json
+from livestock_weight.files import read_json, write_json
 from livestock_weight.inference.calibration import measure_residuals
 from livestock_weight.inference.evaluation import match_outlines
 from livestock_weight.inference.held_out import LABELS, save_outlines, save_weights
@@ -40,12 +41,15 @@ def train_and_score(
 ) -> dict[str, Any]:
     """The contents of `metrics.json`. Without `resume`, a run already in the folder is replaced."""
     parts = folds_of(recipe, folder)
+    pooled = resume and folder not in parts and (folder / METRICS).exists()
     datasets = [split_for(part, whole) for part in parts.values()]
     scores: list[Scores] = []
     for (place, part), dataset in zip(parts.items(), datasets, strict=True):
         replaced = place if resume or scores else folder
         scores.append(_train(part, dataset, place, replaced, device, resume, export))
-    return scores[0].metrics if folder in parts else team.by_leader(lambda: _pool(scores, folder))
+    if folder in parts:
+        return scores[0].metrics
+    return read_json(folder / METRICS) if pooled else team.by_leader(lambda: _pool(scores, folder))
 
 
 def _train(
@@ -57,6 +61,10 @@ def _train(
     trained, position = train_run(recipe, dataset, folder, device, resume, replaced)
 
     def score() -> Scores:
+        if position is None:  # its files stay as they are; only pooling needs its predictions again
+            with TemporaryDirectory() as scratch:
+                again = score_run(trained, dataset, recipe["data"], None, Path(scratch), device=device)
+            return again._replace(metrics=read_json(folder / METRICS))
         if export:
             _export(trained)
             _keep_held_out(trained, dataset, device)

@@ -22,15 +22,13 @@ def draw_animals(frame: np.ndarray, animals: Sequence[Animal], note: str = "") -
     for animal, colour in zip(animals, colours, strict=True):
         text = animal.rejected or f"{animal.score:.2f}" if animal.weight_kg is None else f"{animal.weight_kg:.1f} kg"
         size = 0.4 if animal.weight_kg is None else 0.6
-        _tag(
-            picture, f"#{animal.track_id} " * bool(animal.track_id) + text, animal.contour.mean(0), size * zoom, colour
-        )
+        tag(picture, f"#{animal.track_id} " * bool(animal.track_id) + text, animal.contour.mean(0), size * zoom, colour)
     if note:
-        _tag(picture, note, np.array([0, frame.shape[0]]), 0.5 * zoom, (255, 255, 255))
+        tag(picture, note, np.array([0, frame.shape[0]]), 0.5 * zoom, (255, 255, 255))
     return picture
 
 
-def _tag(picture: np.ndarray, text: str, centre: np.ndarray, size: float, colour: tuple[int, int, int]) -> None:
+def tag(picture: np.ndarray, text: str, centre: np.ndarray, size: float, colour: tuple[int, int, int]) -> None:
     (width, height), descent = cv2.getTextSize(text, FONT, size, 1)
     box = np.array([width + 4, height + descent + 2])
     left, top = np.maximum(np.minimum(centre - box / 2, np.array(picture.shape[1::-1]) - box), 0).astype(int).tolist()

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_origin
 
 from livestock_weight.errors import UserError
 from livestock_weight.files import copy_files, read_json, write_json
@@ -61,7 +61,13 @@ class Run:
         version = content.get("format_version") if isinstance(content, dict) else None
         if isinstance(version, int) and version > FORMAT_VERSION:
             raise UserError(f"{folder} has format {version}, newer than this program.", "Upgrade livestock-weight.")
-        if version is None or set(content) != {field.name for field in fields(Card)} or content["task"] not in ROLES:
+        kinds = {field.name: get_origin(field.type) or field.type for field in fields(Card)}
+        sound = (
+            version is not None
+            and content.keys() == kinds.keys()
+            and all(type(content[key]) is kinds[key] for key in kinds)
+        )
+        if not sound or content["task"] not in ROLES:
             raise UserError(f"{folder / CARD} is damaged.", "Restore it from a copy, or train again.")
         card = Card(**content)
         if role not in (None, ROLES[card.task]):
@@ -91,7 +97,10 @@ class Run:
                 f"{path} is missing: this is an export, or its training has not reached a checkpoint.",
                 "Name the run folder itself, or finish its training with resume=true.",
             )
-        model = build_model(**self.card.model)
+        try:
+            model = build_model(**self.card.model)
+        except TypeError:
+            raise UserError(f"{self.folder / CARD} describes no model of this program.", "Restore it.") from None
         try:
             model.load_state_dict(load_file(path))
         except (SafetensorError, RuntimeError):

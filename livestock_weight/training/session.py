@@ -18,16 +18,21 @@ from livestock_weight.training import team
 from livestock_weight.training.checkpoints import Position, load_imagenet
 from livestock_weight.training.devices import choose_device
 from livestock_weight.training.loop import fit
-from livestock_weight.training.run import CONFIG, FOLD_FILES, METRICS, RESUME, RUN_FILES, Card, Run
+from livestock_weight.training.run import CARD, CONFIG, FOLD_FILES, METRICS, RESUME, RUN_FILES, Card, Run
 from livestock_weight.training.settings import TrainSettings
 
 TASKS: dict[str, Any] = {"segmentation": Segmentation, "regression": Regression}
+# On resuming. The labels' fingerprint stands for the data, wherever that now is.
+MAY_CHANGE = {"data.": ("root", "weigh_sheet"), "train.": ("workers",)}
 
 
 def train_run(
     recipe: dict[str, Any], dataset: Dataset, folder: Path, device: str, resume: bool, replaced: Path
-) -> tuple[Run, Position]:
-    """Unless this resumes, the run in `replaced` is removed, once the recipe and the data have proved sound."""
+) -> tuple[Run, Position | None]:
+    """Unless this resumes, the run in `replaced` is removed, once the recipe and the data have proved sound.
+
+    There is no position for a run that had finished already.
+    """
     settings, hardware = TrainSettings(**recipe["train"]), choose_device(device)
     if settings.batch_size % team.size():
         raise UserError(
@@ -35,14 +40,16 @@ def train_run(
             f"Give a multiple of {team.size()}: it is the size of the whole step.",
         )
     recipe = recipe | {"labels_sha256": fingerprint(dataset, ("train", "val"))}
-    resuming = resume and (folder / RESUME).exists()
-    if resume and not resuming and (folder / METRICS).exists():
-        raise UserError(f"{folder} is finished, and has no {RESUME} to go on from.", "Train into a new output_dir.")
-    if resuming and (changes := _changes(yaml.safe_load((folder / CONFIG).read_bytes()), recipe)):
+    started, resuming = resume and (folder / CONFIG).exists(), resume and (folder / RESUME).exists()
+    if resume and not started and (folder / CARD).exists():
+        raise UserError(f"{folder} has no {CONFIG} to go on from.", "Train into a new output_dir.")
+    if started and (changes := _changes(_stored_recipe(folder / CONFIG), recipe)):
         raise UserError(
             f"{folder} cannot be resumed, because it was started otherwise: {'; '.join(changes)}.",
             "Repeat the first command with resume=true, or train into a new output_dir.",
         )
+    if started and (folder / METRICS).exists():
+        return Run.open(folder), None
     torch.manual_seed(recipe["seed"])
     arguments, options = dict(recipe["model"]), dict(recipe["task"])
     name, kind = arguments.pop("name"), options.pop("kind")
@@ -63,7 +70,17 @@ def train_run(
 
     if not resuming:
         team.by_leader(start)
-    return Run(folder, card), fit(model, task, settings, folder, recipe["seed"], hardware)
+    position = fit(model, task, settings, folder, recipe["seed"], hardware)
+    if started and not resuming:
+        position.resumed_from_step = 0
+    return Run(folder, card), position
+
+
+def _stored_recipe(path: Path) -> dict[str, Any]:
+    try:
+        return dict(yaml.safe_load(path.read_bytes()))
+    except (yaml.YAMLError, TypeError, ValueError):
+        raise UserError(f"{path} is damaged.", "Restore it, or train into a new output_dir.") from None
 
 
 def _freeze(backbone: torch.nn.Module, names: Sequence[str]) -> None:
@@ -79,6 +96,8 @@ def _changes(old: dict[str, Any], new: dict[str, Any], prefix: str = "") -> list
     changes = []
     for key in old | new:
         before, after = old.get(key), new.get(key)
+        if key in MAY_CHANGE.get(prefix, ()):
+            continue
         if isinstance(before, dict) and isinstance(after, dict):
             changes += _changes(before, after, f"{prefix}{key}.")
         elif before != after:

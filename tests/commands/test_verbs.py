@@ -43,7 +43,7 @@ def test_predict_writes_what_the_weigher_finds(command, contour_run, weight_run,
 
 def test_an_unreadable_image_is_named_and_the_rest_are_kept(command, contour_run, photos, tmp_path):
     (photos / "broken.jpg").write_bytes((photos / "empty.jpg").read_bytes()[:300])
-    with pytest.raises(SystemExit, match=r"broken\.jpg cannot be read(.|\n)*1 of 4 images were left out"):
+    with pytest.raises(SystemExit, match=r"broken\.jpg cannot be read(.|\n)*The other 3 frames are kept"):
         command("predict", contour=contour_run, source=photos, output_dir=tmp_path / "out")
     assert len(COCO(tmp_path / "out" / "instances.json").imgs) == 3
 

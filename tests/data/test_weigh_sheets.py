@@ -112,7 +112,7 @@ def test_files_that_cannot_be_read(sheet, tmp_path, monkeypatch):
     for path, message in [
         (sheet(CLEAN).rename(tmp_path / "sheet.xlsx"), "not a readable XLSX"),
         (sheet(CLEAN, "utf-16"), "CSV UTF-8"),
-        (tmp_path / "gone.csv", r"data\.weigh_sheet"),
+        (tmp_path / "gone.csv", "cannot be opened"),
     ]:
         with pytest.raises(UserError, match=message):
             weights(path)

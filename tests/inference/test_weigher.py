@@ -26,7 +26,7 @@ def frames(pen):
 
 
 def weights(batches):
-    return [animal.weight_kg for animals in batches for animal in animals]
+    return [animal.weight_kg for animals in batches for animal in animals if not animal.rejected]
 
 
 def test_animals_have_simple_outlines_in_frame_pixels(weigher, frames):
@@ -35,7 +35,7 @@ def test_animals_have_simple_outlines_in_frame_pixels(weigher, frames):
     assert len(animals) > len(frames)
     for animal in animals:
         assert shapely.box(0, 0, 256, 192).covers(shapely.Polygon(animal.contour)) and animal.score >= 0.3
-        assert shapely.LinearRing(animal.contour).is_simple and animal.weight_kg > 0
+        assert shapely.LinearRing(animal.contour).is_simple and (animal.weight_kg is None) == bool(animal.rejected)
 
 
 def test_runtimes_and_batches_agree(weigher, frames, contour_run, weight_run):
@@ -85,7 +85,7 @@ sys.modules.update(dict.fromkeys("torch timm scipy shapely PIL yaml hydra rich s
 import numpy
 from livestock_weight import Weigher
 weigher = Weigher.load("contour", "weight")
-print([animal.weight_kg for frame in numpy.load("frames.npy") for animal in weigher(frame)])
+print([animal.weight_kg for frame in numpy.load("frames.npy") for animal in weigher(frame) if animal.weight_kg])
 """
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path)
     assert json.loads(printed) == pytest.approx(weights(weigher.batch(frames)))

@@ -108,10 +108,11 @@ def test_a_finished_run_is_not_overwritten(train, weight_run):
     assert all(path.read_bytes() == content for path, content in before.items())
 
 
-def test_resuming_does_not_restart_a_finished_run_that_lost_its_state(train, weight_run, tmp_path):
+def test_resuming_leaves_a_finished_run_as_it_is(train, weight_run, tmp_path):
     run = shutil.copytree(weight_run, tmp_path / "run", ignore=shutil.ignore_patterns("resume.*"))
-    with pytest.raises(SystemExit, match="is finished"):
-        train("lwen_plus", run, "train.steps=200", "resume=true")
+    before = {path: path.read_bytes() for path in run.rglob("*") if path.is_file()}
+    train("lwen_plus", run, "train.steps=200", "resume=true")
+    assert {path: path.read_bytes() for path in run.rglob("*") if path.is_file()} == before
 
 
 def test_a_diverging_run_stops_without_a_checkpoint(train, tmp_path):

@@ -1,22 +1,33 @@
 """One reader for each format, all returning the same records."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from livestock_weight.data.dates import DATE_ORDERS
 from livestock_weight.data.readers.coco import read_coco
+from livestock_weight.data.readers.labelme import read_labelme
 from livestock_weight.data.readers.lisap import read_lisap
-from livestock_weight.data.readers.masks import read_masks
+from livestock_weight.data.readers.masks import read_instance_masks, read_masks
 from livestock_weight.data.readers.yolo import read_yolo
 from livestock_weight.data.records import Dataset
 from livestock_weight.errors import UserError, unknown
 
-READERS = {"coco": read_coco, "lisap": read_lisap, "masks": read_masks, "yolo": read_yolo}
+READERS: dict[str, Callable[[Path, Path | None, str | None], Dataset]] = {
+    "coco": read_coco,
+    "lisap": read_lisap,
+    "masks": read_masks,
+    "instance_masks": read_instance_masks,
+    "yolo": read_yolo,
+    "labelme": read_labelme,
+}
 
 
 def read_dataset(
     format: str, root: str | Path, weigh_sheet: str | Path | None = None, date_order: str | None = None
 ) -> Dataset:
     """The labels under `root`, in the files' own splits. Photos stay on disk, and no file is changed."""
+    if format == "table":
+        raise UserError("data=table is a sheet with no outlines.", "Give it to `check`, or as data.weigh_sheet.")
     if format not in READERS:
         raise unknown("data format", format, READERS)
     if date_order not in (None, *DATE_ORDERS):

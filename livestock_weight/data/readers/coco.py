@@ -22,6 +22,7 @@ _ONE_SPLIT = r"(annotations/)?(instances_)?({0})\d*(_annotations)?\.json|({0})/(
 def read_coco(root: Path, weigh_sheet: Path | None, date_order: str | None) -> Dataset:
     repairs: Counter[str] = Counter()
     files = {split: load_coco(path) for split, path in _label_files(root, repairs).items()}
+    _uncrowd_masks([each for file in files.values() for each in file.annotations], repairs)
     folders = {split: _image_folders(root, split, file.path) for split, file in files.items()}
     return describe_files(root, files, repairs, weigh_sheet, date_order, folders)
 
@@ -44,7 +45,8 @@ def describe_files(
     dates, classes = parse_dates(written, date_order), defaultdict(list)
     for split, file in files.items():
         for annotation in file.annotations:
-            classes[split, cell_text(annotation.get("image_id"))].append(annotation["class"])
+            if not annotation.get("iscrowd"):
+                classes[split, cell_text(annotation.get("image_id"))].append(annotation["class"])
     ids = individuals(classes.values(), repairs)
 
     def describe(annotation: Entry, image: Entry) -> Facts:
@@ -67,6 +69,15 @@ def split_in(path: Path) -> str:
     """The split that one of a relative path's folders names, or else train."""
     folders = {part.lower().rstrip("0123456789") for part in path.parts[:-1]}
     return next((split for split, names in SPLIT_NAMES.items() if folders.intersection(names)), "train")
+
+
+def _uncrowd_masks(annotations: list[Entry], repairs: Counter[str]) -> None:
+    """CVAT, known by its `occluded` attribute, marks every shape that was drawn with its brush as a crowd."""
+    for annotation in annotations:
+        brushed = isinstance(annotation.get("segmentation"), dict) and field(annotation, "occluded") is not None
+        if brushed and annotation.get("iscrowd") == 1 and str(field(annotation, "is_crowd")).lower() != "true":
+            annotation["iscrowd"] = 0
+            repairs["CVAT's masks, which it marks as crowds, read as animals"] += 1
 
 
 def _label_files(root: Path, repairs: Counter[str]) -> dict[str, Path]:

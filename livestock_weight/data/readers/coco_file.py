@@ -1,7 +1,6 @@
 """One COCO file to frames, for every layout that is built on COCO."""
 
 import datetime
-import json
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,11 +10,11 @@ from typing import Any, NamedTuple
 from livestock_weight.data.images import check_pixel_limit, image_size
 from livestock_weight.data.readers.coco_shapes import pack_polygons, read_box, read_shape
 from livestock_weight.data.readers.image_paths import ImageFinder
+from livestock_weight.data.readers.text import read_label_json
 from livestock_weight.data.records import Dataset, Frame, Label
 from livestock_weight.data.values import cell_text
 from livestock_weight.errors import UserError
 
-MAX_JSON_BYTES = 1_000_000_000
 MAX_ANIMALS = 1_000  # in one image
 _BOXES = "boxes without an outline turned into ignored regions"
 
@@ -40,15 +39,7 @@ class CocoFile:
 
 
 def load_coco(path: Path) -> CocoFile:
-    if path.stat().st_size > MAX_JSON_BYTES:
-        raise UserError(f"{path} is over the limit of {MAX_JSON_BYTES // 10**6:,} MB.", "Label fewer frames a file.")
-    remedy = "Export the labels again as COCO."
-    try:
-        document = json.loads(path.read_bytes(), object_hook=pack_polygons)
-    except ValueError as error:
-        raise UserError(f"{path} is not valid JSON: {error}.", remedy) from None
-    except RecursionError:
-        raise UserError(f"{path} is nested too deeply to be a COCO file.", remedy) from None
+    document, remedy = read_label_json(path, pack_polygons), "Export the labels again as COCO."
     if not isinstance(document, dict) or "images" not in document:
         raise UserError(f"{path} is not a COCO file: it has no 'images'.", remedy)
     lists = {key: document.get(key) or [] for key in ("images", "annotations")}

@@ -14,7 +14,7 @@ def pack_polygons(entry: dict[str, Any]) -> dict[str, Any]:
     polygons = entry.get("segmentation")
     if isinstance(polygons, list) and polygons:
         one_ring = not isinstance(polygons[0], list) or all(_is_point(member) for member in polygons)
-        entry["segmentation"] = [_ring(polygon) for polygon in ([polygons] if one_ring else polygons)]
+        entry["segmentation"] = [as_ring(polygon) for polygon in ([polygons] if one_ring else polygons)]
     return entry
 
 
@@ -32,7 +32,7 @@ def read_shape(annotation: dict[str, Any], width: int, height: int, repairs: Cou
 
 
 def read_box(annotation: dict[str, Any], width: int, height: int) -> Parts:
-    box = _ring(annotation.get("bbox"))
+    box = as_ring(annotation.get("bbox"))
     if box is None or len(box) != 2:
         return ()
     return polygon_parts([box_ring(*box.ravel().tolist())], width, height, Counter())
@@ -74,7 +74,7 @@ def _is_point(member: object) -> bool:
     return isinstance(member, list) and len(member) == 2 and not isinstance(member[0], list)
 
 
-def _ring(numbers: Any) -> np.ndarray | None:
+def as_ring(numbers: Any) -> np.ndarray | None:
     try:
         with np.errstate(over="ignore"):
             return np.array(numbers, np.float32).reshape(-1, 2)

@@ -1,6 +1,8 @@
-"""A folder of mask images, one animal in each: its body in red, or the animal in white on black."""
+"""Mask images, alone or beside their photos: one animal a mask, or each animal in a number or colour of its own."""
 
+import functools
 from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,58 +10,105 @@ import cv2
 import numpy as np
 
 from livestock_weight.data.dates import date_in_name
-from livestock_weight.data.images import list_images, read_mask
+from livestock_weight.data.images import list_images, read_mask, size_repair
 from livestock_weight.data.outlines import mask_parts
+from livestock_weight.data.readers.coco import split_in
+from livestock_weight.data.readers.coco_file import MAX_ANIMALS
 from livestock_weight.data.readers.weights import add_weights, find_sheet
 from livestock_weight.data.records import Dataset, Frame, Label
 from livestock_weight.errors import UserError
 
 _CLASS_NUMBERS = 32  # grey levels below this number classes or animals; they are not soft edges
+_SPECK = 16  # pixels
+
+Bodies = Callable[[np.ndarray, Counter[str]], Iterator[np.ndarray]]  # a mask's pixels to each animal's (H, W) bool
 
 
-def read_masks(root: Path, weigh_sheet: Path | None, date_order: str | None) -> Dataset:
-    folder = root / "masks" if (root / "masks").is_dir() else root
-    repairs: Counter[str] = Counter()
-    frames = [_frame(path, folder, repairs) for path in list_images(folder)]
-    if not any(frame.labels for frame in frames):
-        raise UserError(f"No mask in {folder} shows an animal.", "Draw the body in red or white, on black.")
-    dataset = Dataset({"train": frames}, repairs, has_photos=False)
+def _read(bodies: Bodies, root: Path, weigh_sheet: Path | None, date_order: str | None) -> Dataset:
+    paths, repairs = list_images(root), Counter[str]()
+    masks = [path for path in paths if "masks" in _folders(path, root)]
+    photos = {_key(path, root): path for path in paths if masks and "masks" not in _folders(path, root)}
+    dataset = Dataset({}, repairs, has_photos=any(_key(path, root) in photos for path in masks))
+    for path in masks or paths:
+        if dataset.has_photos and _key(path, root) not in photos:
+            raise UserError(f"{path} has no photo, though other masks have.", "Put one of its name in images/.")
+        frame = _frame(path, photos.get(_key(path, root), path), root, bodies, repairs)
+        dataset.splits.setdefault(split_in(path.relative_to(root)), []).append(frame)
+    if dataset.has_photos and len(photos) > len(masks):
+        repairs["images with no label file ignored"] += len(photos) - len(masks)
+    if not any(frame.labels for frames in dataset.splits.values() for frame in frames):
+        raise UserError(f"No mask in {root} shows an animal.", "Draw the body in red or white, on black.")
     if sheet := weigh_sheet or find_sheet(root, "weights"):
         add_weights(dataset, sheet, date_order)
-        frames[:] = [replace(frame, labels=tuple(map(_identified, frame.labels))) for frame in frames]
+        for frames in dataset.splits.values():
+            frames[:] = [replace(frame, labels=tuple(map(_identified, frame.labels))) for frame in frames]
     return dataset
 
 
-def _frame(path: Path, folder: Path, repairs: Counter[str]) -> Frame:
-    name = path.relative_to(folder).as_posix()
+def _folders(path: Path, root: Path) -> list[str]:
+    return [part.casefold() for part in path.relative_to(root).parts[:-1]]
+
+
+def _key(path: Path, root: Path) -> tuple[str, ...]:
+    """The same for a photo and its mask."""
+    folders = (folder for folder in _folders(path, root) if folder not in ("images", "masks"))
+    return *folders, path.stem.casefold().removesuffix("_gt").removesuffix("_mask")
+
+
+def _frame(path: Path, photo: Path, root: Path, bodies: Bodies, repairs: Counter[str]) -> Frame:
+    name = "/".join(part for part in photo.relative_to(root).parts if part.casefold() not in ("images", "masks"))
     pixels = read_mask(path)
     try:
-        parts = mask_parts(_body(pixels, repairs), repairs)
+        animals = [parts for body in bodies(pixels, repairs) if (parts := mask_parts(body, repairs))]
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
-    if not parts and pixels.any():
+    if not animals and pixels.any():
         repairs["masks with no red or white body read as empty"] += 1
-    labels = (Label(parts, date=date_in_name(path.name) or date_in_name(name)),) if parts else ()
-    return Frame(path, name, pixels.shape[1], pixels.shape[0], labels)
+    if photo != path:
+        repairs.update(filter(None, [size_repair(photo, (pixels.shape[1], pixels.shape[0]))]))
+    date = date_in_name(path.name) or date_in_name(name)
+    return Frame(photo, name, pixels.shape[1], pixels.shape[0], tuple(Label(parts, date=date) for parts in animals))
 
 
-def _body(pixels: np.ndarray, repairs: Counter[str]) -> np.ndarray:
-    """(H, W) bool. Thresholds are at half the brightest level, which halves soft edges and ignores JPEG noise."""
+def _one_body(pixels: np.ndarray, repairs: Counter[str]) -> Iterator[np.ndarray]:
+    """Thresholds are at half the brightest level, which halves soft edges and ignores JPEG noise."""
     brightest = pixels.max()
     if pixels.ndim == 3:
         red, green, blue = cv2.split(pixels)
         body = red > brightest / 2
         others = np.maximum(green, blue) > brightest / 2
         if (body != others).mean() > 0.1 * body.mean():  # coloured, not grey saved as RGB
-            return body & ~others
+            yield body & ~others
+            return
         pixels = red
-    if brightest < _CLASS_NUMBERS and len(np.unique(pixels)) > 2:
-        raise UserError("The mask numbers several classes or animals.", "Save one animal a mask, in white on black.")
+    counts = np.bincount(pixels.ravel()) if pixels.dtype.kind == "u" else np.zeros(1)
+    levels = counts[1:][counts[1:] > 0]
+    if len(levels) > 1 and (
+        brightest < _CLASS_NUMBERS or (len(levels) < _CLASS_NUMBERS and np.sort(levels)[-2] > levels.max() / 4)
+    ):
+        raise UserError(
+            "The mask numbers several classes or animals.",
+            "If each is an animal, use data=instance_masks. Otherwise save the body alone, in white on black.",
+        )
     body = pixels > brightest / 2
     if body[[0, 0, -1, -1], [0, -1, 0, -1]].all():
         repairs["masks drawn black on white inverted"] += 1
-        return ~body
-    return body
+        body = ~body
+    yield body
+
+
+def _each_value(pixels: np.ndarray, repairs: Counter[str]) -> Iterator[np.ndarray]:
+    """Black is the floor."""
+    values = pixels if pixels.ndim == 2 else pixels.astype(np.int64) @ [1, 1 << 16, 1 << 32]
+    found, counts = np.unique(values[values != 0], return_counts=True)
+    if len(found) > MAX_ANIMALS or 2 * (counts < _SPECK).sum() > len(found) > 1:
+        raise UserError(
+            f"The mask has {len(found):,} values: soft edges, or over the limit of {MAX_ANIMALS:,} animals.",
+            "Save it as PNG without smoothing, with one number or colour for each animal.",
+        )
+    if specks := int((counts < _SPECK).sum()):
+        repairs["specks in masks dropped"] += specks
+    return (values == value for value in found[counts >= _SPECK])
 
 
 def _identified(label: Label) -> Label:
@@ -67,3 +116,6 @@ def _identified(label: Label) -> Label:
     if label.animal_id or label.weight_kg is None:
         return label
     return replace(label, animal_id=f"{label.date or 'undated'}/{label.weight_kg:g}")
+
+
+read_masks, read_instance_masks = functools.partial(_read, _one_body), functools.partial(_read, _each_value)

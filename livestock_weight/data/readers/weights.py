@@ -21,7 +21,7 @@ def find_sheet(root: Path, stem: str) -> Path | None:
 def add_weights(dataset: Dataset, sheet: Path, date_order: str | None) -> None:
     """Match the sheet's rows to labels by image where it names images, or else by animal and date."""
     weighings = read_weigh_sheet(sheet, date_order, dataset.repairs)
-    index = _Index(weighings, sheet)
+    index, dataset.weigh_sheet = _Index(weighings, sheet), sheet
     used: set[Weighing] = set()
     for frames in dataset.splits.values():
         for position, frame in enumerate(frames):

@@ -1,0 +1,2 @@
+format: instance_masks
+split_by: auto

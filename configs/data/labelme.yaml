@@ -1,0 +1,2 @@
+format: labelme
+split_by: auto

@@ -1,0 +1,1 @@
+format: table # a sheet alone, for `check`

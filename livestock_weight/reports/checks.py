@@ -1,0 +1,165 @@
+"""What `check` finds in a data set, a sheet or a video before any training."""
+
+import itertools
+import threading
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from rich.console import Console
+from rich.progress import track
+
+from livestock_weight.data.clips import Clip
+from livestock_weight.data.duplicates import near_duplicates, thumbnail
+from livestock_weight.data.images import read_frame
+from livestock_weight.data.network_input import to_input
+from livestock_weight.data.plausibility import impossible_changes, odd_cells, weights_unlike_outlines
+from livestock_weight.data.records import Dataset, Frame
+from livestock_weight.data.sampling import evenly
+from livestock_weight.data.weigh_sheets import read_weigh_sheet
+from livestock_weight.errors import UserError
+from livestock_weight.geometry.contours import SHIFT, to_fixed_point
+from livestock_weight.machine import usable_cores
+from livestock_weight.tasks.drawing import COLOURS, tag
+
+NAMED = 5  # of the things that one problem is about
+TILES, COLUMNS, TILE_SIDE = 24, 4, 400
+
+
+def check_dataset(dataset: Dataset, date_order: str | None) -> tuple[dict[str, Any], np.ndarray | None]:
+    """The contents of `check.json`, and a contact sheet. Every image is decoded."""
+    frames = [frame for own in dataset.splits.values() for frame in own]
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        done = track(
+            pool.map(_look_at, frames), "reading images", len(frames), console=Console(stderr=True), transient=True
+        )
+        looks = dict(zip(frames, done, strict=True))
+    thumbnails = {frame: look for frame, look in looks.items() if not isinstance(look, str)}
+    weights = [(label.animal_id, label.date, label.weight_kg) for frame in frames for label in frame.labels]
+    problems = [look for look in looks.values() if isinstance(look, str)]
+    if dataset.weigh_sheet:
+        sheet = read_weigh_sheet(dataset.weigh_sheet, date_order, Counter())
+        weights += [(each.animal_id, each.date, each.weight_kg) for each in sheet]
+        problems += odd_cells(dataset.weigh_sheet)
+    problems += [*impossible_changes(weights), *weights_unlike_outlines(frames), *_shared(dataset, thumbnails)]
+    problems += [*_unweighed(frames), *_shapes_of_frames(frames), *_repairs(dataset.repairs)]
+    splits = {name: _totals(own) for name, own in dataset.splits.items()}
+    report = _totals(frames) | {"splits": splits, "simulated": dataset.simulated, "repairs": dict(dataset.repairs)}
+    shown = evenly([frame for frame in thumbnails if frame.labels] or list(thumbnails), TILES)
+    return report | {"problems": problems}, _contact_sheet(shown) if shown else None
+
+
+def check_sheet(path: Path, date_order: str | None) -> dict[str, Any]:
+    repairs: Counter[str] = Counter()
+    weighings = read_weigh_sheet(path, date_order, repairs)
+    changes = impossible_changes((each.animal_id, each.date, each.weight_kg) for each in weighings)
+    totals = {"images": 0, "instances": len(weighings), "weighed": sum(bool(each.weight_kg) for each in weighings)}
+    return totals | {"repairs": dict(repairs), "problems": [*odd_cells(path), *changes, *_repairs(repairs)]}
+
+
+def check_clips(clips: Sequence[Clip]) -> dict[str, Any]:
+    images, problems = 0, []
+    for clip in clips:
+        try:
+            for shot in clip.shots(threading.Event()):
+                try:
+                    images += bool(shot.read().size)
+                except UserError as error:
+                    problems.append(_one_line(error))
+        except UserError as error:
+            problems.append(_one_line(error))
+    return {"images": images, "instances": 0, "weighed": 0, "repairs": {}, "problems": problems}
+
+
+def _totals(frames: Sequence[Frame]) -> dict[str, Any]:
+    labels = [label for frame in frames for label in frame.labels]
+    return {
+        "images": len(frames),
+        "instances": sum(not label.crowd for label in labels),
+        "weighed": sum(bool(label.weight_kg) for label in labels),
+        "animals": len({label.animal_id for label in labels} - {None}),
+        "ignored_regions": sum(label.crowd for label in labels),
+    }
+
+
+def _look_at(frame: Frame) -> np.ndarray | str:
+    try:
+        return thumbnail(read_frame(frame))
+    except UserError as error:
+        return _one_line(error)
+
+
+def _shared(dataset: Dataset, thumbnails: dict[Frame, np.ndarray]) -> Iterator[str]:
+    for pair in itertools.combinations(dataset.splits, 2):
+        sides, between = [dataset.splits[name] for name in pair], " and ".join(pair)
+        first, second = (
+            {label.animal_id for frame in side for label in frame.labels if label.animal_id} for side in sides
+        )
+        if animals := sorted(first & second):
+            yield (
+                f"Animals shared between {between}: {_some(list(map(repr, animals)))}. A weight model's score there "
+                "would lean high; data.split_by=animal parts them."
+            )
+        one, other = ([frame for frame in side if frame in thumbnails] for side in sides)
+        if twins := near_duplicates(*([thumbnails[frame] for frame in side] for side in (one, other))):
+            names = [f"{one[left].file_name} and {other[right].file_name}" for left, right in twins]
+            yield f"Near-duplicate frames shared between {between}: {_some(names)}."
+
+
+def _unweighed(frames: Sequence[Frame]) -> Iterator[str]:
+    pairs = [(frame, label) for frame in frames for label in frame.labels if not label.crowd]
+    names = [
+        f"{label.animal_id!r}{f' on {label.date}' * bool(label.date)}"
+        if label.animal_id
+        else f"one in {frame.file_name}"
+        for frame, label in pairs
+        if not label.weight_kg
+    ]
+    if 0 < len(names) < len(pairs):
+        yield f"{len(names)} of {len(pairs)} outlines are unweighed: {_some(list(dict.fromkeys(names)))}."
+
+
+def _shapes_of_frames(frames: Sequence[Frame]) -> Iterator[str]:
+    weighed = (frame for frame in frames if any(label.weight_kg for label in frame.labels))
+    sizes = {round(frame.width / frame.height, 1): f"{frame.width}x{frame.height}" for frame in weighed}
+    if len(sizes) > 1:
+        yield f"Weighed frames differ in shape, and a weight model needs one camera: {_some(list(sizes.values()))}."
+
+
+def _repairs(repairs: Counter[str]) -> list[str]:
+    return [f"While reading, {repair} ({count})." for repair, count in repairs.items()]
+
+
+def _some(names: Sequence[str]) -> str:
+    return "; ".join(names[:NAMED]) + f"; and {len(names) - NAMED} more" * (len(names) > NAMED)
+
+
+def _one_line(error: UserError) -> str:
+    return str(error).replace("\n", " ")
+
+
+def _contact_sheet(frames: Sequence[Frame]) -> np.ndarray:
+    """Animals are in colour, and ignored regions in grey."""
+    tiles = []
+    for frame in frames:
+        tile = to_input(read_frame(frame), TILE_SIDE, 1)
+        zoom = np.array(tile.shape[1::-1]) / (frame.width, frame.height)
+        for label, colour in zip(frame.labels, itertools.cycle(COLOURS)):
+            rings = [to_fixed_point(part * zoom) for part in label.parts]
+            cv2.polylines(tile, rings, True, (150, 150, 150) if label.crowd else colour, 1, cv2.LINE_AA, shift=SHIFT)
+            if text := " ".join(
+                filter(None, [(label.animal_id or "")[-12:], label.weight_kg and f"{label.weight_kg:g} kg"])
+            ):  # type: ignore[list-item]
+                tag(tile, text, label.outline.mean(0) * zoom, 0.35, colour)
+        tag(tile, frame.file_name[-50:], np.zeros(2), 0.35, (255, 255, 255))
+        tiles.append(tile)
+    height, width = (max(tile.shape[axis] for tile in tiles) + 4 for axis in (0, 1))
+    sheet = np.full((-(-len(tiles) // COLUMNS) * height, min(len(tiles), COLUMNS) * width, 3), 255, np.uint8)
+    for number, tile in enumerate(tiles):
+        top, left = number // COLUMNS * height, number % COLUMNS * width
+        sheet[top : top + tile.shape[0], left : left + tile.shape[1]] = tile
+    return sheet
