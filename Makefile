@@ -18,11 +18,11 @@ test: setup
 	$(BIN)/lint-imports
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
 
-# From random weights, so that the demo needs no download. The pictures are of a second herd, from another seed.
+# From random weights, so that the demo needs no download. The video is of pigs that neither model has seen.
 demo: setup
 	$(BIN)/livestock-weight train model=cien_fast train.pretrained=false train.max_minutes=4 output_dir=$(DEMO)/contour
 	$(BIN)/livestock-weight train model=lwen_plus output_dir=$(DEMO)/weight
 	$(BIN)/livestock-weight evaluate run=$(DEMO)/weight contour=$(DEMO)/contour output_dir=$(DEMO)/scores
-	$(BIN)/livestock-weight simulate pen.seed=1 pen.groups=3 pen.days=4 pen.frames_per_day=3 output_dir=$(DEMO)/new-pigs
-	$(BIN)/livestock-weight predict contour=$(DEMO)/contour weight=$(DEMO)/weight source=$(DEMO)/new-pigs output_dir=$(DEMO)/weighed
-	@echo "Pictures of outlined, weighed pigs: $(DEMO)/weighed/overlays"
+	$(BIN)/livestock-weight simulate kind=video output_dir=$(DEMO)/film
+	$(BIN)/livestock-weight predict contour=$(DEMO)/contour weight=$(DEMO)/weight source=$(DEMO)/film/videos identities=$(DEMO)/film/rfid.csv output_dir=$(DEMO)/weighed
+	@echo "Open $(DEMO)/weighed/report.html"

@@ -11,7 +11,7 @@ from livestock_weight.errors import UserError
 from livestock_weight.experiments.datasets import locate, open_dataset
 from livestock_weight.experiments.training import held_out_frames
 from livestock_weight.files import choose_folder, remove
-from livestock_weight.inference.calibration import fit_camera, measure_residuals, with_camera, zoom_between
+from livestock_weight.inference.calibration import fit_camera, from_geometry, measure_residuals
 from livestock_weight.inference.evaluation import Outlines, match_outlines
 from livestock_weight.inference.held_out import contour_key, save_weights
 from livestock_weight.inference.intervals import Intervals, Residual
@@ -37,7 +37,7 @@ def run(config: dict[str, Any]) -> None:
         seen = {kind: sorted({*card.seen.get(kind, ()), *names}) for kind, names in seen_in(frames).items()}
         card = replace(card, data=data, seen=seen)
     elif any(config["camera"].values()) or any(config["trained_camera"].values()):
-        scale = _from_geometry(scale, config)
+        scale = _from_keys(scale, config)
     elif contour and "camera" not in scale.profile:
         frames = held_out_frames(open_dataset(card.data, weighed=True, split=None), card.seen)
         residuals = measure_residuals(scale, frames, _outlines(contour, frames, config["device"]))
@@ -52,7 +52,7 @@ def run(config: dict[str, Any]) -> None:
     _report(scale, residuals, contour, folder)
 
 
-def _from_geometry(scale: Scale, config: dict[str, Any]) -> Scale:
+def _from_keys(scale: Scale, config: dict[str, Any]) -> Scale:
     old, new = dict(config["trained_camera"]), dict(config["camera"])
     if None in (old["height_m"], new["height_m"]) or (old["fov_deg"] is None) != (new["fov_deg"] is None):
         raise UserError(
@@ -64,7 +64,7 @@ def _from_geometry(scale: Scale, config: dict[str, Any]) -> Scale:
     size = new["frame_size"] or scale.profile["frame_size"]
     if len(size) != 2 or not all(isinstance(side, int) and side > 0 for side in size):
         raise UserError(f"camera.frame_size={size} is not a size.", "Give [width,height] in pixels.")
-    return with_camera(scale, size, zoom_between(old, new, config["back_height_m"]))
+    return from_geometry(scale, size, old, new, config["back_height_m"])
 
 
 def _outlines(contour: Run | None, frames: list[Frame], device: str) -> Outlines | None:
@@ -90,7 +90,8 @@ def _first_animals(frames: list[Frame], count: int | None) -> list[Frame]:
 
 def _report(scale: Scale, residuals: list[Residual], contour: Run | None, folder: Path) -> None:
     if camera := scale.profile.get("camera"):
-        print(f"Animals look {1 / camera['zoom']:.3f} times as large as to the trained camera.")
+        zoom = camera["zoom"] * camera["homography"][0][0]
+        print(f"Animals look {1 / zoom:.3f} times as large as to the trained camera.")
     intervals = Intervals.calibrate(residuals)
     if intervals.animals > 1:
         error = 100 * np.mean([abs(np.expm1(each.log_ratio)) for each in residuals])

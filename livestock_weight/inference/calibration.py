@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import cv2
 import numpy as np
 
 from livestock_weight.data.records import Frame
@@ -19,43 +20,74 @@ from livestock_weight.tasks.rejection import judge
 
 # Standard deviations of the logarithm of weight.
 ANIMAL_SPREAD, FRAME_SPREAD = 0.02, 0.04  # of the model's errors
-TERM_SPREADS = (1.0, 0.2, 0.2, 0.03)  # that a moved camera may bring; a tilt of 5 degrees gives the second about 0.25
+TERM_SPREADS = (
+    1.0,
+    0.4,
+    0.4,
+    0.2,
+    0.03,
+    0.25,
+)  # that a moved camera may bring; a tilt of 5 degrees gives the second about 0.4
+USUAL_FOCAL = 0.9  # long sides, for a lens of about 60 degrees; a fit depends little on it
+ROUNDS, STEEPEST = 6, 0.4
 
 
-def zoom_between(trained: dict[str, float], new: dict[str, float], back_height_m: float) -> float:
-    """How much larger an animal's back is to the trained camera, as a share of the frame's long side."""
-
-    def seen(name: str, camera: dict[str, float]) -> float:
+def from_geometry(
+    scale: Scale, frame_size: Sequence[int], trained: dict[str, float], new: dict[str, float], back_height_m: float
+) -> Scale:
+    """Each camera has a `height_m` above the floor, and `fov_deg` across the frame's long side."""
+    for name, camera in (("trained_camera", trained), ("camera", new)):
         if not (camera["height_m"] > back_height_m + 0.2 and 5 <= camera["fov_deg"] <= 150):
             raise UserError(
                 f"{name} has height_m={camera['height_m']} and fov_deg={camera['fov_deg']}.",
                 f"Give a height of over {back_height_m + 0.2:g} m above the floor, and an angle of 5 to 150 degrees.",
             )
-        return (camera["height_m"] - back_height_m) * math.tan(math.radians(camera["fov_deg"]) / 2)
+    zoom = (new["height_m"] - back_height_m) / (trained["height_m"] - back_height_m)
+    lens_ratio = math.tan(math.radians(new["fov_deg"]) / 2) / math.tan(math.radians(trained["fov_deg"]) / 2)
+    return with_camera(scale, frame_size, zoom, lens_ratio=lens_ratio)
 
-    return seen("camera", new) / seen("trained_camera", trained)
 
+def with_camera(
+    scale: Scale,
+    frame_size: Sequence[int],
+    zoom: float,
+    tilt: Sequence[float] = (0, 0),
+    terms: Sequence[float] = (0, 0, 0, 0, 0, 0),
+    lens_ratio: float = 1.0,
+) -> Scale:
+    """`tilt` is the tangents of the angles by which the camera is turned to the right and to the bottom of its picture.
 
-def with_camera(scale: Scale, frame_size: Sequence[int], zoom: float, terms: Sequence[float] = (0, 0, 0, 0)) -> Scale:
-    camera = {"frame_size": list(frame_size), "zoom": float(zoom), "terms": [float(term) for term in terms]}
+    Turning a camera back changes its picture by a homography, whatever the height of what it sees.
+    """
+    lens = np.diag([USUAL_FOCAL, USUAL_FOCAL, 1])
+    turn = cv2.Rodrigues(np.arctan([-tilt[1], tilt[0], 0.0]))[0]
+    homography = np.diag([lens_ratio, lens_ratio, 1]) @ lens @ turn @ np.linalg.inv(lens)
+    camera = {"frame_size": list(frame_size), "zoom": zoom, "homography": homography.tolist(), "terms": list(terms)}
     return replace(scale, profile=scale.profile | {"camera": camera})
 
 
 def fit_camera(scale: Scale, frames: Sequence[Frame], outlines: Outlines | None) -> tuple[Scale, list[Residual]]:
-    """The scale for these frames' camera, and each animal's errors under a fit to the others."""
+    """The scale for these frames' camera, and each animal's errors when the last correction is fitted to the others."""
     size = Counter((frame.width, frame.height) for frame in frames).most_common(1)[0][0]
-    zoom, rows = 1.0, _weigh(with_camera(scale, size, 1.0), frames, outlines, strict=False)
-    for strict in (False, False, False, True):  # weight goes about with the cube of size
-        zoom *= math.exp(-np.median([each.log_ratio for each in rows[0]]) / 3)
-        rows = _weigh(with_camera(scale, size, zoom), frames, outlines, strict)
-    residuals, terms = rows
-    errors, animals = np.array([each.log_ratio for each in residuals]), np.array([each.animal_id for each in residuals])
-    held_out = errors.copy()
+    zoom, tilt = 1.0, np.zeros(2)
+    for round_number in range(ROUNDS):
+        residuals, terms = _weigh(with_camera(scale, size, zoom, tilt.tolist()), frames, outlines, round_number > 1)
+        errors, animals = (
+            np.array([each.log_ratio for each in residuals]),
+            np.array([each.animal_id for each in residuals]),
+        )
+        # Weight goes with the cube of size, and a tilt scales area by the cube of depth across the picture.
+        slopes = np.array([0, *(4.5 * tilt / USUAL_FOCAL), 0, 0, 0])
+        fitted = _fit(terms, errors, animals, -slopes)
+        if round_number < ROUNDS - 1:
+            zoom *= math.exp((terms @ fitted).mean() / 3 - (terms[:, 1:3] @ fitted[1:3]).mean() / 3)
+            tilt = np.clip(tilt + fitted[1:3] * USUAL_FOCAL / 4.5 * (round_number > 0), -STEEPEST, STEEPEST)
     for animal in np.unique(animals):
         own = animals == animal
-        held_out[own] += terms[own] @ _fit(terms[~own], errors[~own], animals[~own])
-    left = [each._replace(log_ratio=float(error)) for each, error in zip(residuals, held_out, strict=True)]
-    return with_camera(scale, size, zoom, _fit(terms, errors, animals).tolist()), left
+        left_out = errors[own] + terms[own] @ _fit(terms[~own], errors[~own], animals[~own], -slopes)
+        for index, error in zip(np.flatnonzero(own), left_out.tolist(), strict=True):
+            residuals[index] = residuals[index]._replace(log_ratio=error)
+    return with_camera(scale, size, zoom, tilt.tolist(), fitted.tolist()), residuals
 
 
 def measure_residuals(scale: Scale, frames: Sequence[Frame], outlines: Outlines | None) -> list[Residual]:
@@ -87,10 +119,11 @@ def _weigh(
     return residuals, correction_terms([ring for _, _, ring in rows], sizes, weights)
 
 
-def _fit(terms: np.ndarray, errors: np.ndarray, animals: np.ndarray) -> np.ndarray:
-    """Bayesian least squares in which an animal's frames share its own error, so that many frames of one animal say
+def _fit(terms: np.ndarray, errors: np.ndarray, animals: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Bayesian least squares about `prior`, where an animal's frames share its own error, so that many frames of one animal say
     much about tilt but count once for scale."""
-    precision, pull = np.diag(np.power(TERM_SPREADS, -2.0)), np.zeros(len(TERM_SPREADS))
+    precision = np.diag(np.power(TERM_SPREADS, -2.0))
+    pull = precision @ prior
     for animal in np.unique(animals):
         x, y = terms[animals == animal], -errors[animals == animal]
         shared = ANIMAL_SPREAD**2 / (FRAME_SPREAD**2 + len(y) * ANIMAL_SPREAD**2)

@@ -90,7 +90,8 @@ def _join(own: dict[str, Any], contour: Run | None, scale: Scale) -> list[Residu
         return None
     size = expected_size(scale.profile)
     rings = {key: np.array(outlines[key], np.float32).reshape(-1, 2) * size / 1e4 for key in keys}
-    kept = [key for key in keys if judge([rings[key]], size, scale.profile).causes == [None]]
+    causes = judge(list(rings.values()), size, scale.profile, together=False).causes
+    kept = [key for key, cause in zip(keys, causes, strict=True) if not cause]
     weights = scale([rings[key] for key in kept], np.tile(size, (len(kept), 1))).clip(1e-3)
     ratios = np.log(weights / np.array([truth[key][2] for key in kept])).tolist()
     return [Residual(key, truth[key][0], truth[key][1], ratio) for key, ratio in zip(kept, ratios, strict=True)]

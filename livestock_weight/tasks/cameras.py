@@ -1,7 +1,8 @@
 """From the frames that a weight model is given to those that it was trained on.
 
-A calibrated run's profile has a `camera`: the new frames' size, the `zoom` that makes animals as large as they were,
-and the `terms` of a correction for what a zoom leaves, such as a tilt.
+A calibrated run's profile has a `camera`: the new frames' size; a `homography` that undoes its tilt and lens, in long
+sides from the middle of the frame; the `zoom` that undoes its height; and the `terms` of a correction for what is left.
+The zoom is about each animal's own middle, because how much of its side is seen depends on the angle of view alone.
 """
 
 from collections.abc import Sequence
@@ -10,8 +11,10 @@ from typing import Any
 import numpy as np
 
 from livestock_weight.errors import UserError
+from livestock_weight.geometry.contours import area, moments, stack_rings
 
 ASPECT_TOLERANCE = 0.01
+USUAL_KG, USUAL_GIRTH = 70.0, 3.0
 
 
 def expected_size(profile: dict[str, Any]) -> list[int]:
@@ -35,12 +38,25 @@ def to_reference(rings: np.ndarray, sizes: np.ndarray, profile: dict[str, Any]) 
         check_aspect(width, height, expected_size(profile))
     rings = rings * (expected / sizes)[:, None]
     if "camera" in profile:
-        rings = (rings - expected / 2) * (profile["camera"]["zoom"] * reference.max() / expected.max()) + reference / 2
+        matrix = np.array(profile["camera"]["homography"])
+        mapped = (rings - expected / 2) / expected.max() @ matrix[:, :2].T + matrix[:, 2]
+        rings = mapped[..., :2] / mapped[..., 2:] * reference.max() + reference / 2
+        centres = (rings.min(1, keepdims=True) + rings.max(1, keepdims=True)) / 2
+        rings = centres + profile["camera"]["zoom"] * (rings - centres)
     return rings.astype(np.float32)
 
 
 def correction_terms(outlines: Sequence[np.ndarray], sizes: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """(K, 4): one, x and y from the middle of the frame in long sides, and the logarithm of weight over 70 kg."""
-    centres = np.array([ring.min(0) + ring.max(0) for ring in outlines]).reshape(-1, 2) / 2
+    """(K, 6): one; x, y and their squared sum from the middle of the frame, in long sides; and the logarithms of weight and of girth.
+
+    A new height changes how much nearer a tall or standing animal is than a small or lying one. Girth tells the last:
+    it is the body's width, from its area and its length along any bend, against that length.
+    """
+    if not len(outlines):
+        return np.zeros((0, 6))
+    rings = stack_rings(outlines)
+    centres, covariances = moments(rings)
+    girths = np.maximum(area(rings), 1e-6) / np.maximum(covariances[:, 0, 0] + covariances[:, 1, 1], 1e-6)
+    logarithms = np.log([np.maximum(weights, 0.1) / USUAL_KG, girths / USUAL_GIRTH])
     places = (centres - sizes / 2) / sizes.max(1, keepdims=True)
-    return np.column_stack([np.ones(len(weights)), places, np.log(np.maximum(weights, 0.1) / 70)])
+    return np.column_stack([np.ones(len(weights)), places, np.square(places).sum(1), *logarithms])

@@ -1,6 +1,5 @@
 """The NumPy steps around a network, whichever runtime it is on. Nothing here imports torch."""
 
-import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -116,30 +115,30 @@ def scale_inputs(
 ) -> Iterator[tuple[np.ndarray, ...]]:
     """A weight network's arguments, for one call after another."""
     reference, shape = np.array(profile["frame_size"], np.float32), profile["input_shape"]
-    scaled = (_as_trained(photo, profile) for photo in photos)
-    backgrounds = scaled if profile["input"] == "segmented" else itertools.repeat(None)
-    count = 1 if view == "crop" else OUTLINES_A_CALL  # crops differ in size
+    remaining, count = iter(photos), 1 if view == "crop" else OUTLINES_A_CALL  # crops differ in size
     for start in range(0, len(outlines), count):
-        part = slice(start, start + count)
-        rings = to_reference(stack_rings(outlines[part]), sizes[part], profile)
+        given = stack_rings(outlines[start : start + count])
+        rings = to_reference(given, sizes[start : start + count], profile)
         if shape:
-            size = np.array(shape)
-            rings = rings * (size / reference)
-            yield (np.stack([silhouette_in_view(view, ring, size, next(backgrounds)) for ring in rings]),)
+            size, pictures = np.array(shape), []
+            for ring, moved in zip(given, rings * (size / reference), strict=True):
+                photo = _as_trained(next(remaining), ring, moved, profile) if profile["input"] == "segmented" else None
+                pictures.append(silhouette_in_view(view, moved, size, photo))
+            yield (np.stack(pictures),)
             continue
         if view != "original":
             rings = np.stack([move(ring, movement(view, ring, reference)) for ring in rings])
         yield rings, np.tile(reference, (len(rings), 1))
 
 
-def _as_trained(photo: np.ndarray, profile: dict[str, Any]) -> np.ndarray:
-    """The photo at the network's input size, as the training camera would have seen it."""
+def _as_trained(photo: np.ndarray, ring: np.ndarray, moved: np.ndarray, profile: dict[str, Any]) -> np.ndarray:
+    """The photo at the network's input size, moved as the outline was."""
     if "camera" not in profile:
         return to_shape(photo, profile["input_shape"])
     small, shape = to_input(photo, 2 * max(profile["input_shape"]), 1), np.array(profile["input_shape"])
-    size, corners = np.array(small.shape[1::-1]), np.array([[[0, 0], [1, 1]]]) * photo.shape[1::-1]
-    low, high = to_reference(corners, corners[:, 1], profile)[0] * 2 * shape / profile["frame_size"]
-    return to_shape(warp(small, np.column_stack([np.diag((high - low) / size), low]), 2 * shape), shape.tolist())
+    ring = ring * np.array(small.shape[1::-1]) / photo.shape[1::-1]
+    matrix = np.linalg.lstsq(np.column_stack([ring, np.ones(len(ring))]), 2 * moved)[0].T
+    return to_shape(warp(small, matrix, 2 * shape), shape.tolist())
 
 
 def weigh_labels(

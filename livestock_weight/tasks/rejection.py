@@ -50,8 +50,12 @@ def judge(
     frame_size: Sequence[int],
     profile: dict[str, Any] | None = None,
     usual_areas: np.ndarray | None = None,
+    together: bool = True,
 ) -> Verdicts:
-    """For all outlines of one frame. `profile` is the weight model's, and `usual_areas` are the tracks', or NaN."""
+    """For all outlines of one frame. `profile` is the weight model's, and `usual_areas` are the tracks', or NaN.
+
+    Outlines that are not `together` are from several frames of that size, and are no neighbours.
+    """
     if not len(outlines):
         return Verdicts(np.zeros(0), [])
     rings, size = stack_rings(outlines), np.array(frame_size, np.float32)
@@ -60,7 +64,7 @@ def judge(
     growth = np.zeros(len(rings)) if usual_areas is None else np.nan_to_num(np.log(areas / usual_areas))
     doubts = {
         "edge": 2 - clearance,
-        "merged": np.maximum(growth / np.log(SWOLLEN), _shared(rings, size) / SHARED),
+        "merged": np.maximum(growth / np.log(SWOLLEN), _shared(rings, size) / SHARED if together else 0),
         "hidden": growth / np.log(SHRUNK),
     }
     if profile:

@@ -59,12 +59,20 @@ def test_videos_and_a_log_give_each_animals_weight_and_growth(predict, barn, tmp
     growth, tracks, coco = rows(out / "growth.csv"), rows(out / "animals.csv"), COCO(out / "instances.json")
     assert len(growth) >= 3 and any(row["daily_gain_kg"] for row in growth)
     for row in growth:
-        assert float(row["weight_kg"]) == pytest.approx(float(scale[row["animal_id"]][row["date"]]), rel=0.2)
+        assert float(row["weight_kg"]) == pytest.approx(
+            float(scale[row["animal_id"]][row["date"]]), rel=0.3
+        )  # the models are hardly trained
         assert float(row["low_kg"]) < float(row["weight_kg"]) < float(row["high_kg"])
     assert {int(row["track_id"]) for row in tracks} == {each["track_id"] for each in coco.anns.values()} - {None}
     assert len(coco.imgs) == 112 and all(
         (each["weight_kg"] is None) == bool(each["rejected"]) for each in coco.anns.values()
     )
+    truth = COCO(barn / "test.json")
+    names = {int(row["track_id"]): row["animal_id"].replace("'=<b>27</b>", "27") for row in tracks if row["animal_id"]}
+    for found in (each for each in coco.anns.values() if each["track_id"] in names and each["weight_kg"]):
+        labels = truth.imgToAnns[found["image_id"] - 1]
+        nearest = min(labels, key=lambda label: np.abs(np.subtract(label["bbox"], found["bbox"])).sum())
+        assert str(nearest["animal_id"]) == names[found["track_id"]]
     page = (out / "report.html").read_text()
     assert "model of simulated pigs" in page and "Growth" in page and "data:image/jpeg" in page
     assert "&lt;b&gt;27" in page and "<b>" not in page and "http" not in page

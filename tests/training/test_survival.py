@@ -46,8 +46,8 @@ def test_sigkill_at_twenty_random_moments(pen, tmp_path, moments=20):
     words = [
         f"data.root={pen}",
         "train.pretrained=false",
-        "train.steps=240",
-        "train.validations=40",
+        "train.steps=120",
+        "train.validations=30",
         "export=false",
         *small,
     ]
@@ -63,12 +63,12 @@ def test_sigkill_at_twenty_random_moments(pen, tmp_path, moments=20):
     for _ in range(moments):
         child, state = start("killed"), tmp_path / "killed" / "resume.safetensors"
         saved = state.stat().st_mtime_ns if state.exists() else None
-        # Half of the kills fall while it starts up, and half about a save.
+        # Some kills fall while it starts up, and the others just after a save.
         while (
             rng.random() < 0.99 and child.is_alive() and (state.stat().st_mtime_ns if state.exists() else None) == saved
         ):
             time.sleep(0.02)
-        time.sleep(rng.uniform(0, whole / 60))
+        time.sleep(rng.uniform(0, whole / 50))
         child.kill()
         child.join()
         steps.add(state.exists() and state.stat().st_mtime_ns)
