@@ -96,6 +96,7 @@ def _report(scale: Scale, residuals: list[Residual], contour: Run | None, folder
     if intervals.animals > 1:
         error = 100 * np.mean([abs(np.expm1(each.log_ratio)) for each in residuals])
         print(f"On {intervals.animals} animals, each left out of the fit, the error is {error:.1f}% a frame.")
-    lack = intervals.lack or ("" if contour else "they have to be measured on the outlines of a contour=RUN")
+    lack = "heights and lenses do not say how large the errors are" if camera and not residuals else intervals.lack
+    lack = lack or ("" if contour else "they have to be measured on the outlines of a contour=RUN")
     print(f"There will be no intervals: {lack}." if lack else "Intervals hold with that contour run.")
     print(f"The run is in {folder}. Give it as weight=.")

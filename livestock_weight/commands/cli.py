@@ -48,6 +48,9 @@ def main(verb: str | None = None) -> None:
         run(verb or arguments.pop(0), arguments)
     except UserError as error:
         sys.exit(f"Error: {printable(str(error))}")
+    except BrokenPipeError:  # whoever was reading has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
     except OSError as error:
         sys.exit(f"Error: {printable(str(error))}\nCheck the path, its permissions and the free space.")
     except KeyboardInterrupt:

@@ -21,7 +21,7 @@ def run(config: dict[str, Any]) -> None:
     with exclusive(folder), deferred_stop() as watch.stop:
         if summary := write_predictions(watch, folder, config["overlays"]):
             _print(summary, folder)
-    raise_problems(watch.problems, summary["frames"] if summary else 0)
+    raise_problems(watch.problems, summary["frames"] if summary else 0, "summary.json")
 
 
 def _print(summary: dict[str, Any], folder: Path) -> None:
@@ -33,5 +33,6 @@ def _print(summary: dict[str, Any], folder: Path) -> None:
         basis = f"{day['animals']} identified animals" if day["animals"] else "the animals in view"
         print(f"Pen mean{f' on {date}' if (date := day['date']) else ''}: {day['mean_kg']:.1f} kg, of {basis}.")
     if summary["daily_gain_kg"] is not None:
-        print(f"Daily gain: {summary['daily_gain_kg']:.2f} kg.")
+        basis = f"{count} identified animals" if (count := summary["daily_gain_animals"]) else "the pen's mean"
+        print(f"Daily gain: {summary['daily_gain_kg']:.2f} kg, of {basis}.")
     print(*summary["notes"], f"The results are in {folder}; open report.html there.", sep="\n")

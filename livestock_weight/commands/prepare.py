@@ -33,7 +33,9 @@ def run(config: dict[str, Any]) -> None:
             partial, config["duplicates"], config["threshold"], tolerance, weighings, weigher, log, advance
         )
         report = preparation.run(clips, config["seed"])
-    kept = ", ".join(f"{count} in {split}" for split, count in report["kept"].items())
+    kept = ", ".join(
+        f"{count} in {split} ({report['weighed_by_split'][split]} weighed)" for split, count in report["kept"].items()
+    )
     print("Frames: {frames}. Blurred: {blurred}. Near-duplicates: {duplicates}.".format(**report), f"Kept: {kept}.")
     print(f"Model-labelled outlines: {report['outlines']}. Weighed: {report['weighed']}.")
     print(
@@ -44,4 +46,4 @@ def run(config: dict[str, Any]) -> None:
     for repair, count in (repairs + (log.repairs if log else Counter())).items():
         print(f"While reading, {repair} ({count}).")
     print(f"The data set is in {folder}. Once it is labelled, use it with: data=coco data.root={folder}")
-    raise_problems(report["problems"], report["frames"])
+    raise_problems(report["problems"], report["frames"], "prepare.json")

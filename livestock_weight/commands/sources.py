@@ -35,7 +35,7 @@ def open_source(config: dict[str, Any], **options: Any) -> tuple[list[Clip], Ide
     return clips, log
 
 
-def raise_problems(problems: list[str], done: int) -> None:
+def raise_problems(problems: list[str], done: int, listing: str) -> None:
     if problems:
-        kept = f"Files that could not be read, or not to their end: {len(problems)}. The other {done} frames are kept."
+        kept = f"Files with a fault: {len(problems)} (see {listing}). The other {done} frames are kept."
         raise UserError("\n".join(sorted(problems)[:PROBLEMS_SHOWN]), kept if done else "")

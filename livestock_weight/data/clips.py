@@ -5,6 +5,7 @@ import functools
 import itertools
 import re
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,6 +27,7 @@ from livestock_weight.errors import UserError
 
 FPS = 10.0
 RECONNECT_SECONDS = 300.0
+LARGEST_NUMBER = 10**8  # beyond it, a number in a name is a clock's or a hash, and only gives the order
 
 
 @dataclass(frozen=True)
@@ -96,12 +98,11 @@ def numbered_clips(frames: Mapping[str, Callable[[], np.ndarray]], fps: float, t
     """A clip for each folder among the frames' names. Gaps in their numbers are gaps in time."""
     clips = []
     for folder, group in itertools.groupby(sorted(frames, key=_folder_of), _folder_of):
-        numbers = _frame_numbers(list(group))
-        first = min(numbers.values())
-        shots = [Shot(name, number, (number - first) / fps, frames[name]) for name, number in numbers.items()]
+        times, start = _frame_times(list(group), fps)
+        shots = [Shot(name, number, seconds, frames[name]) for name, (number, seconds) in times.items()]
         shots.sort(key=lambda shot: shot.number)
         name = folder or top
-        clips.append(Clip(name, functools.partial(_listed, shots), len(shots), start=moment_in_name(name)))
+        clips.append(Clip(name, functools.partial(_listed, shots), len(shots), start=start or moment_in_name(name)))
     return clips
 
 
@@ -109,13 +110,25 @@ def _folder_of(name: str) -> str:
     return name.rpartition("/")[0]
 
 
-def _frame_numbers(names: Sequence[str]) -> dict[str, int]:
-    """The first number in the names that tells all of them apart; or their order, if none does or it is a clock's."""
+def _frame_times(names: Sequence[str], fps: float) -> tuple[dict[str, tuple[int, float]], datetime.datetime | None]:
+    """Each frame's number and seconds, and the first one's clock time if it is in its name."""
     runs = {name: [int(run) for run in re.findall(r"[0-9]{1,18}", name.rpartition("/")[2])] for name in names}
+    ordered = sorted(names, key=lambda name: (runs[name], name))
+    moments = [moment for name in ordered if (moment := moment_in_name(name.rpartition("/")[2]))]
+    start = min(moments) if len(moments) == len(names) else None
+    if start and start < max(moments):  # frames of one second are spread over it
+        shared, times = Counter(moments), {}
+        for moment, group in itertools.groupby(
+            sorted(zip(moments, range(len(names)), strict=True)), lambda pair: pair[0]
+        ):
+            for rank, (_, position) in enumerate(group):
+                times[ordered[position]] = len(times), (moment - start).total_seconds() + rank / shared[moment]
+        return times, start
     for column in zip(*runs.values(), strict=False):
-        if len(set(column)) == len(names) and max(column) - min(column) <= 30 * len(names):
-            return dict(zip(names, column, strict=True))
-    return {name: number for number, name in enumerate(sorted(names, key=lambda name: (runs[name], name)))}
+        if len(set(column)) == len(names) and max(column) < LARGEST_NUMBER:
+            first = min(column)
+            return {name: (number, (number - first) / fps) for name, number in zip(names, column, strict=True)}, start
+    return {name: (number, number / fps) for number, name in enumerate(ordered)}, start
 
 
 def _video(path: Path, name: str, moving: bool) -> Clip:

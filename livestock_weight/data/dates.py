@@ -28,7 +28,7 @@ _IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?:\d{6})?(?
 _MOMENT_IN_NAME = re.compile(r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)[-_T ]?(\d\d)[-_.:h]?(\d\d)[-_.:m]?(\d\d)(?!\d)")
 _MOMENT = re.compile(r"(?:(.*?)(?:t|,? ))??(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d(?::?\d\d)?)?")
 _SPREADSHEET_DAY = re.compile(r"([3-6]\d{4})(?:[.,]\d+)?")  # 1982 to 2091
-_SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
+SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 
 
 def looks_like_date(text: str) -> bool:
@@ -104,7 +104,7 @@ def _fields(text: str) -> dict[str, str] | None:
 def _readings(text: str) -> dict[str, datetime.date]:
     """The date under each order in which the text is one."""
     if serial := _SPREADSHEET_DAY.fullmatch(text):
-        return dict.fromkeys(DATE_ORDERS, _SPREADSHEET_EPOCH + datetime.timedelta(int(serial[1])))
+        return dict.fromkeys(DATE_ORDERS, SPREADSHEET_EPOCH + datetime.timedelta(int(serial[1])))
     fields = _fields(text)
     if fields is None:
         return {}

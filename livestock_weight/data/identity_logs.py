@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from livestock_weight.data.clips import Clip
-from livestock_weight.data.dates import parse_dates, split_moment
+from livestock_weight.data.dates import SPREADSHEET_EPOCH, parse_dates, split_moment
 from livestock_weight.data.sheet_columns import header_name, roles_of
 from livestock_weight.data.tables import Row, Table, read_tables
 from livestock_weight.data.values import cell_text, parse_id
@@ -17,12 +17,14 @@ from livestock_weight.errors import UserError
 
 _HEADERS = {
     "time": "(start|entry|visit|read)?(time|timestamp|datetime)(s|sec|seconds|utc)?|seconds|start|entry|t",
-    "end": "(end|exit|stop)(time)?(s|sec|seconds)?",
+    "end": "((end|exit|stop|out|leave)(time)?|timeout)(s|sec|seconds)?",
+    "duration": "(visit)?duration(s|sec|seconds)?",
     "date": "date|day",
     "x": "(position|pos)?x(px)?",
     "y": "(position|pos)?y(px)?",
     "zone": "(zone|antenna|reader|station|feeder|location)(id|no|name)?",
 }
+_SPREADSHEET_MOMENT = re.compile(r"[45][0-9]{4}([.,][0-9]+)?")  # days, from 2009 to 2064
 EPOCH_SECONDS = 1e9  # a larger number is a Unix time, not a place in a video
 LONGEST_VISIT_SECONDS = 3600
 
@@ -39,7 +41,7 @@ class Sighting(NamedTuple):
 @dataclass(frozen=True)
 class IdentityLog:
     path: Path
-    rows: list[tuple[Time, Time, str, Place]]  # from, until, who and where
+    rows: list[tuple[Time, Time | datetime.timedelta, str, Place]]  # from; until, or for how long; who; where
     in_shares: bool
     repairs: Counter[str]
 
@@ -55,7 +57,8 @@ class IdentityLog:
         """From the clip's start on, in order. A visit gives one for each of its seconds."""
         found = []
         for first, last, animal, place in self.rows:
-            start, end = self._seconds(first, clip), self._seconds(last, clip)
+            start = self._seconds(first, clip)
+            end = start + last.total_seconds() if isinstance(last, datetime.timedelta) else self._seconds(last, clip)
             ticks = range(int(min(max(end - start, 0), LONGEST_VISIT_SECONDS)) + 1) if end > -1 else ()
             found += [Sighting(start + tick, animal, place) for tick in ticks if start + tick > -1]
         return sorted(found)
@@ -68,7 +71,7 @@ class IdentityLog:
         if start is None or (start.tzinfo and not time.tzinfo and not clip.live):
             raise UserError(
                 f"{self.path} has clock times, but it is not known what that clock read when {clip.name} began.",
-                "Put that in the video's name, as in pen_20220308_101500.mp4, or give start='2022-03-08 10:15:00'.",
+                "Name the video or folder like pen_20220308_101500.mp4, or give start='2022-03-08 10:15:00'.",
             )
         if isinstance(time, datetime.time):
             time = datetime.datetime.combine(start.date(), time)
@@ -95,14 +98,15 @@ def read_identity_log(
         if each.get(key)
     }
     times = _times(texts, date_order)
-    rows = []
+    rows: list[tuple[Time, Time | datetime.timedelta, str, Place]] = []
     for place, each in cells:
         if (where := _place(each, boxes, place)) is None:
             repairs["log rows in zones that were not given skipped"] += 1
             continue
         day = each.get("date", "").split(" 00:00:00")[0]
         first, last = (times[f"{day} {each.get(key) or each['time']}".strip()] for key in ("time", "end"))
-        rows.append((first, last, parse_id(each["animal"]) or "", where))
+        lasts = each.get("duration") and not each.get("end") and _duration(each["duration"], place)
+        rows.append((first, lasts or last, parse_id(each["animal"]) or "", where))
     if not rows:
         zone = cells[0][1].get("zone") or "feeder"
         raise UserError(
@@ -145,9 +149,23 @@ def _times(places: dict[str, str], date_order: str | None) -> dict[str, Time]:
     parts = {text: split_moment(text) for text in places}
     dates = parse_dates({each[0]: places[text] for text, each in parts.items() if each and each[0]}, date_order)
     times: dict[str, Time] = {}
+    if all(parts.values()) and not any(
+        re.search(r":\d\d:\d\d", re.sub(r"[+-]\d\d:\d\d$", "", text)) for text in places
+    ):
+        text, place = next(iter(places.items()))
+        raise UserError(
+            f"{place}: the times, such as {text!r}, have no seconds, and animals move far in a minute.",
+            "A spreadsheet drops them when it saves a CSV: use the reader's own file, or save it as XLSX.",
+        )
+    as_days = all(_SPREADSHEET_MOMENT.fullmatch(text) for text in places) and any(len(text) > 10 for text in places)
     for text, each in parts.items():
         if each:
             times[text] = datetime.datetime.combine(dates[each[0]], each[1]) if each[0] else each[1]
+        elif as_days:
+            seconds = round(86400 * float(text.replace(",", ".")), 2)
+            times[text] = datetime.datetime.combine(SPREADSHEET_EPOCH, datetime.time()) + datetime.timedelta(
+                seconds=seconds
+            )
         elif (number := _number(text, places[text], "a time")) > EPOCH_SECONDS:
             if number > 10 * EPOCH_SECONDS:
                 raise UserError(f"{places[text]}: {text!r} is not a time.", "Give Unix times in seconds.")
@@ -155,6 +173,14 @@ def _times(places: dict[str, str], date_order: str | None) -> dict[str, Time]:
         else:
             times[text] = number
     return times
+
+
+def _duration(text: str, place: str) -> datetime.timedelta:
+    """Seconds, or minutes and seconds with or without hours."""
+    seconds = sum(
+        _number(part, place, "a duration") * 60**power for power, part in enumerate(text.split(":")[::-1][:3])
+    )
+    return datetime.timedelta(seconds=min(max(seconds, 0), LONGEST_VISIT_SECONDS))
 
 
 def _place(cells: dict[str, str], boxes: dict[str, Place], place: str) -> Place | None:

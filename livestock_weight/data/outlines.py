@@ -24,6 +24,8 @@ Parts = tuple[np.ndarray, ...]
 def polygon_parts(rings: Iterable[np.ndarray], width: int, height: int, repairs: Counter[str]) -> Parts:
     """Simple rings inside the frame, largest first, from (N, 2) rings. A sound ring keeps its vertices and order."""
     rings = list(rings)
+    if len(rings) == 1 and _is_sound(rings[0], width, height):
+        return (rings[0],)
     if len(rings) > MAX_PARTS or sum(map(len, rings)) > MAX_VERTICES:
         raise UserError(
             f"An outline is over the limit of {MAX_VERTICES:,} vertices and {MAX_PARTS:,} parts.", "Simplify it."
@@ -55,6 +57,19 @@ def mask_parts(mask: np.ndarray, repairs: Counter[str]) -> Parts:
 
 def box_ring(left: float, top: float, width: float, height: float) -> np.ndarray:
     return np.array([[left, top], [left + width, top], [left + width, top + height], [left, top + height]])
+
+
+def _is_sound(ring: np.ndarray, width: int, height: int) -> bool:
+    """A quick yes for the usual outline, which needs none of `_mend`. A data set may hold hundreds of thousands."""
+    if not (3 <= len(ring) <= MAX_VERTICES and ring.dtype == np.float32 and ring.flags.c_contiguous):
+        return False
+    left, top, across, down = cv2.boundingRect(ring)
+    inside = 0 <= left < left + across <= width and 0 <= top < top + down <= height
+    if not (inside and MIN_AREA <= cv2.contourArea(ring) <= width * height):  # NaN fails this too
+        return False
+    points = ring.view(np.uint64)[:, 0]
+    moves_on = points[0] != points[-1] and np.count_nonzero(points[1:] - points[:-1]) == len(ring) - 1
+    return bool(moves_on and shapely.is_simple(shapely.linearrings(ring)))
 
 
 def _mend(labelled: np.ndarray, width: int, height: int, repairs: Counter[str]) -> list[np.ndarray]:

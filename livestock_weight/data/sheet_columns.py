@@ -15,15 +15,19 @@ _NUMBER = "(id|no|nr|number|tag)"
 _HEADERS = {
     "animal": [
         f"{_ANIMALS}{_NUMBER}|id{_ANIMALS}",
-        f"{_ANIMALS}|(ear)?tag{_NUMBER}?|eid|rfid|cerdo|crotal|tier|耳号|耳标|编号",
+        f"{_ANIMALS}|(ear)?tag{_NUMBER}?|ear(mark)?{_NUMBER}|eid|rfid|cerdo|crotal|tier|耳号|耳标|编号",
         "id",
         "n|no|nr|number|name",
     ],
     "image": ["(image|img|mask|photo|picture|file|video|imagen)(file)?(name|path)?"],
-    "date": ["(weigh|weighing|weight)?date|dateweighed|fecha|datum|日期", "datetime|timestamp|data", "day|dia"],
+    "date": [
+        "(weigh|weighing|weight)?date(weighed|ofweighing)?|weighedon|fecha|datum|日期",
+        "datetime|timestamp|data",
+        "day|dia",
+    ],
     "time": ["time|hora|zeit|heure|时间"],
     "weight": ["(live|body|scale)?(weight|wt|mass)|bw|lw|peso(vivo)?|gewicht|poids|体重|重量"],
-    "unit": ["(weight)?units?|unidad|einheit"],
+    "unit": ["(weight)?units?|uom|unidad|einheit"],
 }
 _SUMMARY = re.compile(
     r"((grand|sub) ?)?(totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|count|sd|std|stdev|"
@@ -62,13 +66,24 @@ def read_columns(table: Table) -> Columns:
                 f"Both {header[index]!r} and {header[others[0][1]]!r} could be the {role} column.", "Rename one."
             )
         named[role] = index
-    weights = _dated(header) or {named["weight"]: ""}
+    weights = _dated(header) or {named["weight"]: table.name if looks_like_date(table.name) else ""}
+    if "date" in named:
+        weights = {index: "" if index == named.get("weight") else date for index, date in weights.items()}
+    elif not _dated(header) and (dated := _columns_of_dates(table, named)):
+        if len(dated) > 1:
+            raise UserError(
+                f"Both {header[dated[0]]!r} and {header[dated[1]]!r} could be the date column.", "Head one 'date'."
+            )
+        named["date"], weights = dated[0], dict.fromkeys(weights, "")
     if not named.keys() & {"animal", "image"}:
+        if len(headed := [cell for cell in header[: min(weights)] if cell_text(cell)]) > 1:
+            raise UserError(f"Both {headed[0]!r} and {headed[1]!r} could be the animal column.", "Head one animal_id.")
         unheaded = [index for index, cell in enumerate(header) if not cell_text(cell)]
         named["animal"] = min(weights) - 1 if min(weights) else unheaded[0]
-    # A unit may also stand under the header or in a title, where a lone "g" is more likely the name of a pen.
+    # A unit may also stand under the header, or in a title or a footnote.
     below = dict(enumerate(table.rows[0][1] if table.rows else ()))
-    titled = next((unit for row in table.titles for cell in row if (unit := _unit_in(cell)) and unit != "g"), "kg")
+    notes = [*table.titles, *(row for _, row in table.rows[-5:] if sum(map(bool, map(cell_text, row))) == 1)]
+    titled = next((unit for row in notes for cell in row if (unit := _unit_of_weights(cell))), "kg")
     units = {
         index: _unit_in(header[index]) or (_is_unit(below.get(index)) and _unit_in(below[index])) or titled
         for index in weights
@@ -88,6 +103,23 @@ def _words(cell: object) -> list[str]:
 
 def _unit_in(cell: object) -> str | None:
     return next((word for word in _words(cell) if word in KG_PER_UNIT), None)
+
+
+def _unit_of_weights(cell: object) -> str | None:
+    """From "All weights in lb" or "Piglets (g)", but not from "Pen G" or "Feed: 50 lb bags"."""
+    stated = re.findall(r"(?=(?:\b[ie]n |[(\[]|units?:? |weights?[,:]? )(\w+))", cell_text(cell)[:200].lower())
+    return next((word for word in stated if word in KG_PER_UNIT), None)
+
+
+def _columns_of_dates(table: Table, named: dict[str, int]) -> list[int]:
+    """Known by what they hold, where no header says so. A birthday is no weighing."""
+    found = []
+    for index, heading in enumerate(table.header):
+        cells = [text for _, row in table.rows[:50] for cell in row[index : index + 1] if (text := cell_text(cell))]
+        birth = re.search("birth|born|dob|wean|farrow|nacim|geburt|出生", header_name(heading))
+        if index not in named.values() and not birth and 2 * sum(map(looks_like_date, cells)) > len(cells):
+            found.append(index)
+    return found
 
 
 def _is_unit(cell: object) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from livestock_weight.data.values import NOT_UTF_8
 from livestock_weight.errors import UserError
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
@@ -25,6 +26,7 @@ class Table:
     titles: list[Row]  # above the header
     header: Row
     rows: list[tuple[str, Row]]  # each with its place, for messages
+    name: str = ""  # of its worksheet
 
 
 def read_tables(path: Path, find_header: FindHeader) -> list[Table]:
@@ -39,10 +41,8 @@ def read_tables(path: Path, find_header: FindHeader) -> list[Table]:
 
 
 def _delimited(path: Path, find_header: FindHeader) -> Iterator[Table]:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text.", "Save it as 'CSV UTF-8' or as XLSX.") from None
+    # Another encoding does no harm in a column that is not read, and `check_encoding` refuses it where it would.
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
     # The delimiter is the one that reveals a header: counting marks is misled by titles and decimal commas.
     for delimiter in ",;\t|":
         rows: list[tuple[str, Row]] = []
@@ -64,6 +64,8 @@ def _delimited(path: Path, find_header: FindHeader) -> Iterator[Table]:
             ) from None
         yield Table([row for _, row in rows[:header]], rows[header][1], rows[header + 1 :])
         return
+    if "\ufffd" in text:
+        raise UserError(f"{path} is not UTF-8 text.", NOT_UTF_8)
 
 
 def _workbook(path: Path, find_header: FindHeader) -> Iterator[Table]:
@@ -79,7 +81,7 @@ def _workbook(path: Path, find_header: FindHeader) -> Iterator[Table]:
         header = find_header(rows[:HEADER_SEARCH_ROWS])
         if header is not None:
             placed = [(f"{path}, sheet {title!r}, row {index + 1}", row) for index, row in enumerate(rows)]
-            yield Table(rows[:header], rows[header], placed[header + 1 :])
+            yield Table(rows[:header], rows[header], placed[header + 1 :], title)
 
 
 def _worksheets(path: Path, file: io.BufferedReader) -> dict[str, list[Row]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from livestock_weight.errors import UserError
 
+NOT_UTF_8 = "Save it as 'CSV UTF-8' or as XLSX."
 MAX_WEIGHT_KG = 2_000.0
 _LIGHTEST_KG = 0.2  # only to tell a decimal mark from a thousands mark
 KG_PER_UNIT = {
@@ -23,6 +24,8 @@ _GROUPED = re.compile(r"\d{1,3}([.,])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
 
 def cell_text(value: object) -> str:
     """A cell or JSON value as trimmed text, empty for every spelling of "nothing here"."""
+    if value is None or type(value) is int:  # most of a label file's
+        return "" if value is None else str(value)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     text = unicodedata.normalize("NFKC", str(value)).replace("\u200b", "").replace("\ufeff", "").strip()
@@ -31,9 +34,16 @@ def cell_text(value: object) -> str:
     return "" if text.lower() in _BLANKS else text.removeprefix("'")
 
 
+def check_encoding(name: str) -> None:
+    if "\ufffd" in name:
+        raise UserError(f"The name {name!r} is not UTF-8 text.", NOT_UTF_8)
+
+
 def parse_id(value: object) -> str | None:
     """One spelling for `027`, `27` and `27.0`, since spreadsheets turn each into the others."""
-    text = cell_text(value)
+    if type(value) is int and value >= 0:
+        return str(value)
+    check_encoding(text := cell_text(value))
     if re.fullmatch(r"\d[.,]\d+E\+\d+", text):
         raise UserError(
             f"The id {text!r} was rounded by a spreadsheet.", "Format the column as text and fill it again."

@@ -54,7 +54,7 @@ def read_video(path: Path) -> Timed:
         for now, image in _decode(container, str(path), faults):
             gap, seconds = max(gap, now - seconds), now
             yield seconds, image
-    if stated and stated - seconds > MISSING_SECONDS + 2 * gap:
+    if stated and stated - seconds > min(MISSING_SECONDS, stated / 5) + 2 * (gap or stated):
         raise UserError(f"{path} breaks off after {seconds:.1f} of its {stated:.1f} s.")
     if faults:
         raise UserError(f"{path} is damaged in {len(faults)} places, up to {seconds:.1f} s: {faults[0]}.")
@@ -76,7 +76,9 @@ def read_stream(url: str, reconnect_seconds: float, stop: threading.Event) -> Ti
                         offset = 0.0 if seconds is None else seconds + time.monotonic() - last_seen
                     seconds, last_seen, pause = offset + now, time.monotonic(), 0.25
                     yield seconds, image
-                if container.duration and not faults:  # a file behind an address, and not a camera
+                if (
+                    container.duration or (container.size or 0) > 0
+                ) and not faults:  # a file behind an address, and not a camera
                     return
         except (av.FFmpegError, OSError) as error:
             faults.append(str(error.strerror))  # the whole message would show the password

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from livestock_weight.data.dates import parse_dates
-from livestock_weight.data.sheet_columns import find_header, is_summary, read_columns
+from livestock_weight.data.sheet_columns import find_header, header_name, is_summary, read_columns
 from livestock_weight.data.tables import Table, read_tables
-from livestock_weight.data.values import cell_text, decimal_mark, parse_id, parse_weight
+from livestock_weight.data.values import KG_PER_UNIT, cell_text, check_encoding, decimal_mark, parse_id, parse_weight
 from livestock_weight.errors import UserError
 
 
@@ -84,11 +84,14 @@ def _entries(path: Path, table: Table, repairs: Counter[str]) -> Iterator[_Entry
                 continue
             numbered.add(has_number)
             after_gap = False
-            _check_overflow(row, width, columns.weights)
+            check_encoding(image or "")
+            _check_overflow(row, table.header, columns.weights)
             for index, header_date in columns.weights.items():
                 unit = cells.get("unit", "").lower() or columns.units[index]
                 weight = parse_weight(row[index], unit, mark)
                 date = header_date or cells.get("date", "")
+                if weight and KG_PER_UNIT.get(unit, 1) != 1:
+                    repairs[f"weights converted from {unit}"] += 1
                 if weight is None:
                     repairs["weigh-sheet entries read as not weighed"] += 1
                 elif not date and not image and "date" in cells:
@@ -98,13 +101,21 @@ def _entries(path: Path, table: Table, repairs: Counter[str]) -> Iterator[_Entry
         raise UserError(f"{place}: {error}") from None
 
 
-def _check_overflow(row: list[object], width: int, weights: dict[int, str]) -> None:
-    """85,5 between commas is two cells, and would be read as 85."""
-    if any(isinstance(cell, str) and cell.strip() for cell in row[width:]) and any(
-        str(row[index + 1]).isdecimal() and str(row[index]).isdecimal() for index in weights
+def _check_overflow(row: list[object], header: list[object], weights: dict[int, str]) -> None:
+    """85,5 between commas is two cells, and would be read as 85. The second spills over, or into a column of notes."""
+    spills = any(isinstance(cell, str) and cell.strip() for cell in row[len(header) :])
+    split = [
+        index
+        for index in weights
+        if all(isinstance(cell, str) and cell.isdecimal() for cell in [*row, None][index : index + 2])
+    ]
+    if any(
+        spills or re.match("note|comment|remark", header_name(header[index + 1]))
+        for index in split
+        if spills or index + 1 < len(header)
     ):
         raise UserError(
-            "The row has more cells than the header, as when a decimal comma splits a weight.",
+            "The row has more cells than the header, or a number as its note, as when a decimal comma splits a weight.",
             "Use decimal points, or semicolons between cells.",
         )
 

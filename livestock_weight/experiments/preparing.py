@@ -70,6 +70,9 @@ class Preparation:
             "kept": {name: len(each) for name, each in splits.items()},
             "split_by": split_by,
         }
+        summary["weighed_by_split"] = {
+            name: sum(bool(label.weight_kg) for frame in own for label in frame.labels) for name, own in splits.items()
+        }
         write_json(self.folder / "prepare.json", summary := summary | {"problems": self.problems})
         return summary
 

@@ -110,6 +110,8 @@ def _table(name: str, content: dict[str, Any], figure_kinds: Collection[str]) ->
     _check("figure kind", [figure.kind for figure in figures], figure_kinds)
     if any(Path(figure.name).name != figure.name for figure in figures):
         raise UserError("A figure's name is a path.", "Give a plain name, such as figure-5.")
+    if not content.get("blocks"):
+        rows = [row | {"paper": {"published": row.get("paper", {})}} for row in rows]
     for row in rows:
         _check("block", row.get("paper", {}), blocks)
     entries = [_entry(block, conditions, row) for block, conditions in blocks.items() for row in rows]

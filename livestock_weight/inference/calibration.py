@@ -37,10 +37,10 @@ def from_geometry(
 ) -> Scale:
     """Each camera has a `height_m` above the floor, and `fov_deg` across the frame's long side."""
     for name, camera in (("trained_camera", trained), ("camera", new)):
-        if not (camera["height_m"] > back_height_m + 0.2 and 5 <= camera["fov_deg"] <= 150):
+        if not (back_height_m + 0.2 < camera["height_m"] <= 20 and 5 <= camera["fov_deg"] <= 150):
             raise UserError(
                 f"{name} has height_m={camera['height_m']} and fov_deg={camera['fov_deg']}.",
-                f"Give a height of over {back_height_m + 0.2:g} m above the floor, and an angle of 5 to 150 degrees.",
+                f"Give a height above the floor of {back_height_m + 0.2:g} to 20 m, and an angle of 5 to 150 degrees.",
             )
     zoom = (new["height_m"] - back_height_m) / (trained["height_m"] - back_height_m)
     lens_ratio = math.tan(math.radians(new["fov_deg"]) / 2) / math.tan(math.radians(trained["fov_deg"]) / 2)
@@ -120,7 +120,7 @@ def _weigh(
 
 
 def _fit(terms: np.ndarray, errors: np.ndarray, animals: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """Bayesian least squares about `prior`, where an animal's frames share its own error, so that many frames of one animal say
+    """Bayesian least squares about `prior`. An animal's frames share its own error, so many frames of one animal say
     much about tilt but count once for scale."""
     precision = np.diag(np.power(TERM_SPREADS, -2.0))
     pull = precision @ prior

@@ -36,6 +36,7 @@ class Herd:
     pen_days: list[PenDay]  # by date
     gains: dict[str, float]  # kg a day, for animals that were weighed on several days
     pen_gain: float | None
+    gaining: int  # the animals whose mean that is; 0 where it is the gain of the pen's mean
 
     @classmethod
     def of(cls, tracks: Sequence[Track], intervals: Intervals) -> "Herd":
@@ -53,10 +54,13 @@ class Herd:
             if (gain := daily_gain([(each.date, each.weight_kg) for each in days])) is not None
         }
         # Animals that are known are compared with themselves, so one that was missed on a day does not move the gain.
+        of_animals = gains and all(day.animals for day in pen_days)
         pen_gain = (
-            float(np.mean(list(gains.values()))) if gains else daily_gain([(day.date, day.mean_kg) for day in pen_days])
+            float(np.mean(list(gains.values())))
+            if of_animals
+            else daily_gain([(day.date, day.mean_kg) for day in pen_days])
         )
-        return cls(animal_days, pen_days, gains, pen_gain)
+        return cls(animal_days, pen_days, gains, pen_gain, len(gains) if of_animals else 0)
 
 
 def daily_gain(weights: Sequence[tuple[datetime.date | None, float]]) -> float | None:

@@ -97,15 +97,21 @@ class Weigher:
         start: datetime.datetime | None = None,
         date_order: str | None = None,
         max_fps: float | None = None,
-        **options: float,
+        fps: float | None = None,
+        reconnect_seconds: float | None = None,
     ) -> "Watch":
-        """The stream that `predict` writes. The arguments are its keys; `options` are `fps` and `reconnect_seconds`."""
-        from livestock_weight.data.clips import find_clips  # an export weighs frames without these libraries
+        """The stream that `predict` writes. The arguments are its keys of those names, with its defaults."""
+        from livestock_weight.data.clips import (
+            FPS,
+            RECONNECT_SECONDS,
+            find_clips,
+        )  # an export weighs frames without these libraries
         from livestock_weight.data.identity_logs import read_identity_log
         from livestock_weight.inference.watching import Watch
 
         log = read_identity_log(identities, zones, date_order) if identities else None
-        return Watch(self, find_clips(source, track, start=start, **options), log, max_fps)  # type: ignore[arg-type]
+        patience = RECONNECT_SECONDS if reconnect_seconds is None else reconnect_seconds
+        return Watch(self, find_clips(source, track, FPS if fps is None else fps, start, patience), log, max_fps)
 
     def check(self, frame: np.ndarray) -> None:
         if not (isinstance(frame, np.ndarray) and frame.dtype == np.uint8 and frame.shape[2:] == (3,) and frame.size):

@@ -22,7 +22,7 @@ from livestock_weight.data.records import Dataset, Frame
 from livestock_weight.data.sampling import evenly
 from livestock_weight.data.weigh_sheets import read_weigh_sheet
 from livestock_weight.errors import UserError
-from livestock_weight.geometry.contours import SHIFT, to_fixed_point
+from livestock_weight.geometry.contours import SHIFT, area, to_fixed_point
 from livestock_weight.machine import usable_cores
 from livestock_weight.tasks.drawing import COLOURS, tag
 
@@ -46,7 +46,7 @@ def check_dataset(dataset: Dataset, date_order: str | None) -> tuple[dict[str, A
         weights += [(each.animal_id, each.date, each.weight_kg) for each in sheet]
         problems += odd_cells(dataset.weigh_sheet)
     problems += [*impossible_changes(weights), *weights_unlike_outlines(frames), *_shared(dataset, thumbnails)]
-    problems += [*_unweighed(frames), *_shapes_of_frames(frames), *_repairs(dataset.repairs)]
+    problems += [*_unweighed(frames), *_doubled(frames), *_shapes_of_frames(frames), *_repairs(dataset.repairs)]
     splits = {name: _totals(own) for name, own in dataset.splits.items()}
     report = _totals(frames) | {"splits": splits, "simulated": dataset.simulated, "repairs": dict(dataset.repairs)}
     shown = evenly([frame for frame in thumbnails if frame.labels] or list(thumbnails), TILES)
@@ -121,6 +121,17 @@ def _unweighed(frames: Sequence[Frame]) -> Iterator[str]:
     ]
     if 0 < len(names) < len(pairs):
         yield f"{len(names)} of {len(pairs)} outlines are unweighed: {_some(list(dict.fromkeys(names)))}."
+
+
+def _doubled(frames: Sequence[Frame]) -> Iterator[str]:
+    names = [
+        frame.file_name
+        for frame in frames
+        for label in frame.labels
+        if not label.crowd and len(label.parts) > 1 and area(label.parts[1]) > 0.7 * area(label.outline)
+    ]
+    if names:
+        yield f"Animals in two pieces of about one size, which may be two animals: in {_some(names)}."
 
 
 def _shapes_of_frames(frames: Sequence[Frame]) -> Iterator[str]:

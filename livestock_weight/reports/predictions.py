@@ -127,6 +127,7 @@ def _conclude(watch: Watch, folder: Path, gallery: Gallery, counts: dict[str, An
             for day in herd.pen_days
         ],
         "daily_gain_kg": herd.pen_gain,
+        "daily_gain_animals": herd.gaining,
         "notes": [re.sub(r"\s+", " ", note) for note in _notes(watch, counts["out_of_range"])],
         "problems": watch.problems,
     }

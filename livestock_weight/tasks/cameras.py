@@ -47,7 +47,7 @@ def to_reference(rings: np.ndarray, sizes: np.ndarray, profile: dict[str, Any]) 
 
 
 def correction_terms(outlines: Sequence[np.ndarray], sizes: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """(K, 6): one; x, y and their squared sum from the middle of the frame, in long sides; and the logarithms of weight and of girth.
+    """(K, 6): one; x, y and x² + y² from the frame's middle, in long sides; the logarithms of weight and of girth.
 
     A new height changes how much nearer a tall or standing animal is than a small or lying one. Girth tells the last:
     it is the body's width, from its area and its length along any bend, against that length.

@@ -36,7 +36,7 @@ def test_a_minimal_file(write_coco):
     "fields",
     [
         {"weight_kg": 85.5, "animal_id": 27, "date": "2022-03-08"},
-        {"attributes": {"weight_kg": "85,5 kg", "animal_id": "027", "date": "2022-03-08T07:30:00Z"}},
+        {"attributes": {"Weight_kg": "85,5 kg", "Animal ID": "027", "date": "2022-03-08T07:30:00Z"}},
     ],
 )
 def test_weight_id_and_date(write_coco, fields):
@@ -59,6 +59,9 @@ def test_weights_from_a_sheet(write_coco):
     dataset = read_dataset("coco", root, sheet)
     assert [[label.weight_kg for label in frame.labels] for frame in dataset.splits["train"]] == [[33, 34, None], [39]]
     assert list(dataset.repairs.values()) == [1, 1, 1]  # replaced, unweighed, unused
+    sheet.write_text("id,weight\n27,33\n")
+    with pytest.raises(UserError, match="no date for animal 27, which is labelled on 2022-03-08 and on 2022-03-15"):
+        read_dataset("coco", root, sheet)
     sheet.write_text("id,weight\n99,33\n")
     with pytest.raises(UserError, match=r"No row of .* matches a label"):
         read_dataset("coco", root, sheet)
@@ -143,7 +146,14 @@ def test_layouts(write_coco, file, folder, split):
 
 @pytest.mark.parametrize(
     "spelled",
-    ["b\\猪 1.png", "C:\\Users\\li\\b\\猪 1.png", "/home/li/b/猪 1.png", "./B/猪 1.PNG", "/up/b/%E7%8C%AA%201.png"],
+    [
+        "b\\猪 1.png",
+        "C:\\Users\\li\\b\\猪 1.png",
+        "/home/li/b/猪 1.png",
+        "./B/猪 1.PNG",
+        "/up/b/%E7%8C%AA%201.png",
+        "/data/local-files/?d=b/猪 1.png",
+    ],
 )
 def test_paths_from_other_machines(write_coco, spelled):
     root = write_coco(names=["a/猪 1.png", "b/猪 1.png"], images=[image(spelled)])
@@ -186,6 +196,16 @@ def test_broken_files(tmp_path, text, message):
     (tmp_path / "train.json").write_text(text)
     with pytest.raises(UserError, match=message):
         labels(tmp_path)
+
+
+def test_a_label_file_that_is_passed_over_is_named(write_coco):
+    write_coco(file="eval.json")
+    assert list(read_dataset("coco", write_coco()).repairs) == ["'eval.json' ignored: its name is that of no split"]
+
+
+def test_coordinates_from_0_to_1_are_named(write_coco):
+    with pytest.raises(UserError, match=r"no usable outlines.\n.*in pixels"):
+        labels(write_coco([{"segmentation": [[0.1, 0.1, 0.5, 0.1, 0.4, 0.6]]}]))
 
 
 def test_wrong_options(tmp_path):

@@ -148,11 +148,31 @@ def test_yolo_boxes_empty_frames_and_orphans_are_counted(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("line", "message"), [("0 10 20 80 10 90 50", "far outside 0 to 1"), ("pig 0.1 0.2", "not a class")]
+    ("line", "message"),
+    [
+        ("0 10 20 80 10 90 50", "far outside 0 to 1"),
+        ("pig 0.1 0.2", "not a class"),
+        ("0 .5 .5 .4 .3 .35 .4 2 .65 .6 2", "keypoints"),
+    ],
 )
 def test_a_bad_yolo_line_is_placed(tmp_path, line, message):
     with pytest.raises(UserError, match=f"line 3 .*{message}"):
         read_dataset(*write(tmp_path, "YOLO, Roboflow", {f"train/labels/{STEM}.txt": yolo_lines() + line}))
+
+
+@pytest.mark.parametrize("val", ["/elsewhere/pigs/images/holdout", "lists\\val.txt"])
+def test_a_yolo_description_gives_the_split(tmp_path, val):
+    files = {
+        f"labels/train/{STEM}.txt": yolo_lines(),
+        "labels/holdout/b.txt": yolo_lines(),
+        "val.txt": "./images/holdout/b.png\n",
+    }
+    files |= {"images/holdout/b.png": Image.new("RGB", SIZE), "data.yaml": f"train: images/train\nval: {val}\n"}
+    splits = read_dataset(*write(tmp_path, "YOLO, Ultralytics", files)).splits
+    assert {name: [frame.path.name for frame in frames] for name, frames in splits.items()} == {
+        "train": [PHOTO],
+        "val": ["b.png"],
+    }
 
 
 def test_labelme_groups_are_one_animal_and_other_shapes_are_none(tmp_path):

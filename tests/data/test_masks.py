@@ -82,6 +82,24 @@ def test_unusable_masks(tmp_path, pixels, message):
         read_dataset("masks", tmp_path)
 
 
+def test_photos_are_not_taken_for_masks(tmp_path):
+    photo = np.random.default_rng(0).integers(256, size=(48, 64, 3), dtype=np.uint8)
+    save(tmp_path / "a.jpg", photo)
+    with pytest.raises(UserError, match="This is a photo"):
+        read_dataset("masks", tmp_path)
+    save(tmp_path / "label" / "a.png", BODY)
+    assert [frame.path.name for frame in read_dataset("masks", tmp_path).splits["train"]] == ["a.jpg"]
+
+
+@pytest.mark.parametrize(("floor", "first", "second", "rim"), [(0, 1, 2, 255), (255, 0, 9, 255), (0, 255, 255, 0)])
+def test_floors_and_void_rims_are_no_animals(tmp_path, floor, first, second, rim):
+    pixels = np.full((48, 64), floor, np.uint8)
+    pixels[4:26, 4:21], pixels[5:25, 5:20], pixels[20:45, 40:55] = rim, first, second
+    save(tmp_path / "a.png", pixels)
+    (frame,) = read_dataset("instance_masks", tmp_path).splits["train"]
+    assert [area(label.outline) for label in frame.labels] == pytest.approx([300, 375])
+
+
 def test_real_masks(shared_data):
     dataset = read_dataset("masks", shared_data / "weighed-masks")
     assert len(dataset.splits["train"]) == 1260

@@ -90,12 +90,19 @@ def test_a_dropped_stream_is_opened_again_until_it_stays_away(tmp_path):
 
 
 def test_numbered_frames_keep_their_gaps_and_their_folders(tmp_path):
-    for name in ("a/cam2_9.rf.77.png", "a/cam2_10.rf.12.png", "a/cam2_14.rf.50.png", "b/1.png"):
+    for name in ("a/cam2_9.rf.77.png", "a/cam2_10.rf.12.png", "a/cam2_914.rf.50.png", "b/1.png"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         Image.new("RGB", (8, 8)).save(tmp_path / name)
     first, second = find_clips(tmp_path, track=True, fps=2)
-    assert [(shot.number, shot.seconds) for shot in first.shots(None)] == [(9, 0), (10, 0.5), (14, 2.5)]
+    assert [(shot.number, shot.seconds) for shot in first.shots(None)] == [(9, 0), (10, 0.5), (914, 452.5)]
     assert second.frames == 1 and [clip.moving for clip in find_clips(tmp_path)] == [False]
+
+
+def test_frames_named_by_the_clock_get_its_times(tmp_path):
+    for name in ("100059_1", "100059_2", "100100_1", "100103_1"):
+        Image.new("RGB", (8, 8)).save(tmp_path / f"pen_20220308_{name}.png")
+    (clip,) = find_clips(tmp_path, track=True)
+    assert [shot.seconds for shot in clip.shots(None)] == [0, 0.5, 1, 4] and clip.start == TEN.replace(second=59)
 
 
 @pytest.mark.parametrize(
@@ -104,6 +111,7 @@ def test_numbered_frames_keep_their_gaps_and_their_folders(tmp_path):
         "time,id,x,y\n2.5,27,10,20\n",
         "Reader log\n\nTimestamp;Ear tag;X (px);Y (px)\n08.03.2022 10:00:02,5;027;10,0;20,0\n;;;\n",
         "Date,Time,RFID,x,y\n2022/03/08,10:00:02.5 AM,27,10,20\n2022/03/07,10:00:00 AM,28,1,2\n",
+        "time,id,x,y\n44628.416695602,27,10,20\n",
         "time,animal_id,x,y\n10:00:02.500,27,10,20\n",
         "time,id,x,y\n2022-03-08T10:00:02.5+08:00,27,10,20\n",
     ],
@@ -114,8 +122,17 @@ def test_every_spelling_of_a_log_gives_the_sighting(tmp_path, text):
     assert log.sightings(Clip("a.mp4", None, None, start=TEN)) == [(2.5, "27", (10, 20))]
 
 
-def test_a_feeders_visit_lasts_and_needs_its_zone_and_a_known_clock(tmp_path):
-    (path := tmp_path / "log.csv").write_text("Entry,Exit,Tag,Station\n10:00:01,10:00:03,7,Feeder 1\n10:00:01,,8,2\n")
+def test_a_log_whose_seconds_were_dropped_is_refused(tmp_path):
+    (tmp_path / "log.csv").write_text("time,id,x,y\n3/28/2022 10:00,27,10,20\n")
+    with pytest.raises(UserError, match="no seconds"):
+        read_identity_log(tmp_path / "log.csv")
+
+
+@pytest.mark.parametrize(
+    ("header", "end"), [("Entry,Exit", "10:00:03"), ("Time in,Time out", "10:00:03"), ("time,Duration (s)", 2)]
+)
+def test_a_feeders_visit_lasts_and_needs_its_zone_and_a_known_clock(tmp_path, header, end):
+    (path := tmp_path / "log.csv").write_text(f"{header},Tag,Station\n10:00:01,{end},7,Feeder 1\n10:00:01,,8,2\n")
     log = read_identity_log(path, {"feeder_1": [0, 0, 0.5, 0.5]})
     assert [each.seconds for each in log.sightings(Clip("", None, None, start=TEN))] == [1, 2, 3] and log.in_shares
     with pytest.raises(UserError, match="not known what that clock read"):

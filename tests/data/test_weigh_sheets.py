@@ -52,6 +52,11 @@ def sheet(tmp_path):
         "Printed;1.4.2022\nPen;Pig;08.03.2022;15.03.2022;Gain\n3;27;85,5;90;4,5\nTotal;;85,5;90;4,5\n",
         "2022/03/15,2022/03/08,\n90,85.5,27\n",
         "id,date,weight\n,,(lb)\n27,2022-03-08,188.5\n27,2022-03-15,198.42\nScale checked\n",
+        CLEAN.replace("date", "Date (dd/mm/yyyy)"),
+        "No.,Ear no.,Born,When,kg\n28,27,2021-11-01,2022-03-08,85.5\n29,27,2021-11-01,2022-03-15,90\n",
+        "Feed: 50 lb bags; pen LB\n" + CLEAN.replace("_kg", ""),
+        "Piglets (g)\nid,2022-03-08,2022-03-15\n27,85500,90000\n",
+        "id,2022-03-08,2022-03-15\n27,188.5,198.42\n\nAll weights in lb\n",
         "Weights in lb\nid,2022-03-08,2022-03-15\n27,188.5,198.42\n",
     ],
 )
@@ -74,6 +79,21 @@ def test_workbooks(tmp_path, rows):
         data.append(row)
     book.save(tmp_path / "sheet.xlsx")
     assert weights(tmp_path / "sheet.xlsx") == EXPECTED
+
+
+def test_a_tab_named_for_its_day_dates_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for (animal, date), weight in EXPECTED.items():
+        tab = book.create_sheet(str(date))
+        tab.append(["id", "weight"]), tab.append([animal, weight])
+    book.save(tmp_path / "sheet.xlsx")
+    assert weights(tmp_path / "sheet.xlsx") == EXPECTED
+
+
+def test_excels_own_encoding_matters_only_in_a_name(sheet):
+    assert weights(sheet("Wägung\n" + CLEAN, "cp1252")) == EXPECTED
+    with pytest.raises(UserError, match=r"line 2: .* not UTF-8"):
+        weights(sheet(CLEAN.replace("27", "Bär"), "cp1252"))
 
 
 def test_skips_are_counted(sheet):
@@ -100,6 +120,8 @@ def test_skips_are_counted(sheet):
         ("id,weight (kg),weight (lb)\n27,1,2\n", "could be the weight column"),
         ("id,date,height\n27,2022-03-08,60\n", "no header"),
         ("27,2022-03-08,60\n28,2022-03-08,61\n", "no header"),
+        ("id,weight,note\n27,85,5\n", "a number as its note"),
+        ("Mark,Pen,2022-03-08,2022-03-15\n27,28,80,85\n", "'Mark' and 'Pen' could be the animal column"),
         ("id,weight\n", "holds no weights"),
     ],
 )

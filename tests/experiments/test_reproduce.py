@@ -14,7 +14,7 @@ TABLE = {
     "title": "Mine & yours",
     "columns": ["mae", "frame_mae"],
     "rows": [
-        {"labels": {"Method": "=plus"}, "train": PLUS, "paper": {"published": {"mae": 1.45}}},
+        {"labels": {"Method": "=plus"}, "train": PLUS, "paper": {"mae": 1.45}},
         {"labels": {"Method": "mean"}, "train": PLUS, "method": "mean", "ours": True},
     ],
 }
@@ -108,11 +108,11 @@ def test_real_masks_get_the_lines_that_they_can(command, shared_data, tmp_path):
     blocks = {
         name: {"split": "unseen", "contour": contour} for name, contour in (("published", "model=cien"), ("own", ""))
     }
-    lines = [*TABLE["rows"], {"labels": {"Method": "ResNet"}, "train": "model=resnet"}]
+    lines = [TABLE["rows"][1], {"labels": {"Method": "ResNet"}, "train": "model=resnet"}]
     (tmp_path / "t.yaml").write_text(yaml.safe_dump(TABLE | {"blocks": blocks, "rows": lines}))
     words = "data=masks", f"data.root={shared_data / 'weighed-masks'}", "data.folds=4", "train.steps=5"
     command("reproduce", *words, table=tmp_path / "t.yaml", runs_dir=tmp_path / "runs", output_dir=tmp_path / "out")
-    _, mean, resnet = rows(tmp_path / "out" / "t.csv")
+    mean, resnet = rows(tmp_path / "out" / "t.csv")
     assert float(mean["MAE a frame"]) == pytest.approx(11.61, abs=0.01) and mean["Split"] == "by day"
     assert resnet["Note"] == "not run: the data has no photos" and "real data 'weighed-masks'" in mean["Caption"]
 

@@ -1,5 +1,6 @@
 """One reader for each format, all returning the same records."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 
@@ -36,7 +37,12 @@ def read_dataset(
     if not root.is_dir():
         problem = "is not a folder" if root.exists() else "does not exist"
         raise UserError(f"{root} {problem}.", "Set data.root to the folder that holds the data set.")
+    collecting = gc.isenabled()
+    gc.disable()  # it would look through the records again and again, and they hold no cycles
     try:
         return READERS[format](root.absolute(), weigh_sheet, date_order)
     except OSError as error:
         raise UserError(f"{error.filename} cannot be read: {error.strerror}.", "Check it and data.root.") from None
+    finally:
+        if collecting:
+            gc.enable()

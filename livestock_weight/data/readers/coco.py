@@ -16,7 +16,9 @@ from livestock_weight.errors import UserError
 
 SPLIT_NAMES = {"train": ("train", "training"), "val": ("val", "valid", "validation"), "test": ("test", "testing")}
 _ANY_SPLIT = r"((annotations|labels?)/)?(_?annotations(\.coco)?|instances(_\w+)?|result|coco|labels)\.json"
-_ONE_SPLIT = r"(annotations/)?(instances_)?({0})\d*(_annotations)?\.json|({0})/(({0})\.json|" + _ANY_SPLIT + ")"
+_ONE_SPLIT = (
+    r"(annotations/)?(instances_)?({0})\d*([_.](annotations|coco))*\.json|({0})/(({0})\.json|" + _ANY_SPLIT + ")"
+)
 
 
 def read_coco(root: Path, weigh_sheet: Path | None, date_order: str | None) -> Dataset:
@@ -94,14 +96,24 @@ def _label_files(root: Path, repairs: Counter[str]) -> dict[str, Path]:
         unsplit = [path for path in others if path.parent == root]
     if unsplit and "train" not in files:
         files = {"train": _only(unsplit), **files}
-    elif unsplit:
-        repairs["label files that name no split ignored"] += len(unsplit)
+    for path in (path for path in others if path not in files.values() and (path in unsplit or _is_coco(path, root))):
+        repairs[f"{path.relative_to(root).as_posix()!r} ignored: its name is that of no split"] += 1
     if not files:
         raise UserError(
             f"{root} holds no COCO label file.",
             "Set data.root to the folder with train.json, and with val.json and test.json if you have them.",
         )
     return files
+
+
+def _is_coco(path: Path, root: Path) -> bool:
+    """By its first megabyte and its last."""
+    if path.parent not in (root, root / "annotations"):
+        return False
+    with path.open("rb") as file:
+        start = file.read(1 << 20)
+        file.seek(max(path.stat().st_size - (1 << 20), 0))
+        return b'"segmentation"' in start + file.read()
 
 
 def _only(paths: list[Path]) -> Path:

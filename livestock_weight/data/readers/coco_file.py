@@ -3,7 +3,7 @@
 import datetime
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ from livestock_weight.errors import UserError
 
 MAX_ANIMALS = 1_000  # in one image
 _BOXES = "boxes without an outline turned into ignored regions"
+_NOTHING = "annotations with no outline dropped"
 
 Entry = dict[str, Any]
 
@@ -87,7 +88,7 @@ def read_frames(file: CocoFile, finder: ImageFinder, describe: Describe, repairs
                 _add_once(label, labels[frame.path], repairs)
     except UserError as error:
         raise UserError(f"{file.path}{place}: {error}") from None
-    return [replace(frame, labels=tuple(labels[path])) for path, frame in frames.items()]
+    return [Frame(path, frame.file_name, frame.width, frame.height, tuple(labels[path])) for path, frame in frames.items()]
 
 
 def build_dataset(root: Path, splits: dict[str, list[Frame]], repairs: Counter[str], simulated: bool) -> Dataset:
@@ -95,9 +96,9 @@ def build_dataset(root: Path, splits: dict[str, list[Frame]], repairs: Counter[s
     if not splits:
         raise UserError(f"The label files in {root} list no images.", "Export them again, or check data.root.")
     labels = [label for frames in splits.values() for frame in frames for label in frame.labels]
-    if repairs[_BOXES] and all(label.crowd for label in labels):
+    if (repairs[_BOXES] or repairs[_NOTHING]) and all(label.crowd for label in labels):
         raise UserError(
-            f"The label files in {root} hold boxes but no usable outlines.",
+            f"The label files in {root} hold {'boxes' if repairs[_BOXES] else 'annotations'} but no usable outlines.",
             "Export them with polygons or masks, in pixels (instance segmentation).",
         )
     return Dataset(splits, repairs, simulated)
@@ -106,7 +107,9 @@ def build_dataset(root: Path, splits: dict[str, list[Frame]], repairs: Counter[s
 def field(entry: Entry, name: str) -> object:
     """An entry's own field, or its attribute as CVAT writes them."""
     value, attributes = entry.get(name), entry.get("attributes")
-    return attributes.get(name) if value in (None, "") and isinstance(attributes, dict) else value
+    if value not in (None, "") or not isinstance(attributes, dict):
+        return value
+    return next((each for key, each in attributes.items() if key.strip().lower().replace(" ", "_") == name), None)
 
 
 def _empty_frame(image: Entry, finder: ImageFinder, repairs: Counter[str]) -> Frame:
@@ -138,7 +141,7 @@ def _label(annotation: Entry, image: Entry, frame: Frame, describe: Describe, re
     if parts := read_box(annotation, frame.width, frame.height):
         repairs[_BOXES] += 1
         return Label(parts, crowd=True)
-    repairs["annotations with no outline dropped"] += 1
+    repairs[_NOTHING] += 1
     return None
 
 

@@ -13,7 +13,7 @@ def pack_polygons(entry: dict[str, Any]) -> dict[str, Any]:
     """A JSON object hook. Arrays take an eighth of the memory of Python's floats, which make up most of a file."""
     polygons = entry.get("segmentation")
     if isinstance(polygons, list) and polygons:
-        one_ring = not isinstance(polygons[0], list) or all(_is_point(member) for member in polygons)
+        one_ring = not isinstance(polygons[0], list) or (len(polygons[0]) == 2 and all(map(_is_point, polygons)))
         entry["segmentation"] = [as_ring(polygon) for polygon in ([polygons] if one_ring else polygons)]
     return entry
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from livestock_weight.data.images import list_images
+from livestock_weight.data.images import IMAGE_SUFFIXES, list_files
 from livestock_weight.errors import UserError
 
 
@@ -40,9 +40,9 @@ class ImageFinder:
             return None
 
     def _by_base_name(self, spelled: str) -> Path:
-        name = _folded(spelled)
+        name = _folded(spelled.replace("?d=", ""))  # as Label Studio names a local file
         if not name or name[-1] not in self._index:
-            name = _folded(unquote(spelled))  # Label Studio writes URLs
+            name = _folded(unquote(spelled).replace("?d=", ""))  # Label Studio writes URLs
         barred = self.other_splits.difference(name)
         ranks = {
             path: (_shared_tail(name, parts), -self._folder_rank(path))
@@ -67,7 +67,7 @@ class ImageFinder:
     @cached_property
     def _index(self) -> dict[str, list[tuple[Path, list[str]]]]:
         index = defaultdict(list)
-        for path in list_images(self.root):
+        for path in (path for path in list_files(self.root) if path.suffix.lower() in IMAGE_SUFFIXES):
             parts = _folded(path.relative_to(self.root).as_posix())
             index[parts[-1]].append((path, parts))
         return index

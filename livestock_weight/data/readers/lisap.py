@@ -1,6 +1,7 @@
 """LISAP, the data set of the CIEN-LWEN paper. Its layout is reconstructed from the authors' loaders."""
 
 import datetime
+import functools
 from collections import Counter
 from pathlib import Path
 
@@ -48,6 +49,7 @@ def read_lisap(root: Path, weigh_sheet: Path | None, date_order: str | None) -> 
     return dataset
 
 
+@functools.lru_cache(maxsize=8)  # an image's annotations come together
 def _date(file_name: str) -> datetime.date | None:
     """From `<a>_<b>_<c>_2022_03_08_<rest>.png`, whose first fields may look like a date too."""
     name = file_name.replace("\\", "/").rpartition("/")[2]

@@ -20,14 +20,17 @@ from livestock_weight.errors import UserError
 
 _CLASS_NUMBERS = 32  # grey levels below this number classes or animals; they are not soft edges
 _SPECK = 16  # pixels
+_MASK_FOLDERS = {"masks", "mask", "labels", "label", "annotations", "segmentationobject"}
+_PHOTO_FOLDERS = {"images", "jpegimages"}
+_VOID_COLOUR = (224, 224, 192)  # Pascal VOC's, between objects; in a grey mask it is 255
 
 Bodies = Callable[[np.ndarray, Counter[str]], Iterator[np.ndarray]]  # a mask's pixels to each animal's (H, W) bool
 
 
 def _read(bodies: Bodies, root: Path, weigh_sheet: Path | None, date_order: str | None) -> Dataset:
     paths, repairs = list_images(root), Counter[str]()
-    masks = [path for path in paths if "masks" in _folders(path, root)]
-    photos = {_key(path, root): path for path in paths if masks and "masks" not in _folders(path, root)}
+    masks = [path for path in paths if _MASK_FOLDERS.intersection(_folders(path, root))]
+    photos = {_key(path, root): path for path in paths if masks and _MASK_FOLDERS.isdisjoint(_folders(path, root))}
     dataset = Dataset({}, repairs, has_photos=any(_key(path, root) in photos for path in masks))
     for path in masks or paths:
         if dataset.has_photos and _key(path, root) not in photos:
@@ -51,12 +54,14 @@ def _folders(path: Path, root: Path) -> list[str]:
 
 def _key(path: Path, root: Path) -> tuple[str, ...]:
     """The same for a photo and its mask."""
-    folders = (folder for folder in _folders(path, root) if folder not in ("images", "masks"))
+    folders = (folder for folder in _folders(path, root) if folder not in _MASK_FOLDERS | _PHOTO_FOLDERS)
     return *folders, path.stem.casefold().removesuffix("_gt").removesuffix("_mask")
 
 
 def _frame(path: Path, photo: Path, root: Path, bodies: Bodies, repairs: Counter[str]) -> Frame:
-    name = "/".join(part for part in photo.relative_to(root).parts if part.casefold() not in ("images", "masks"))
+    name = "/".join(
+        part for part in photo.relative_to(root).parts if part.casefold() not in _MASK_FOLDERS | _PHOTO_FOLDERS
+    )
     pixels = read_mask(path)
     try:
         animals = [parts for body in bodies(pixels, repairs) if (parts := mask_parts(body, repairs))]
@@ -77,19 +82,17 @@ def _one_body(pixels: np.ndarray, repairs: Counter[str]) -> Iterator[np.ndarray]
         red, green, blue = cv2.split(pixels)
         body = red > brightest / 2
         others = np.maximum(green, blue) > brightest / 2
+        if cv2.inRange(green, 0.15 * float(brightest), 0.4 * float(brightest)).mean() > 0.1 * 255:  # type: ignore[call-overload]
+            raise _not_one_body()
         if (body != others).mean() > 0.1 * body.mean():  # coloured, not grey saved as RGB
+            if brightest == 128 and 2 * others.sum() > body.sum():  # a palette of numbered animals
+                raise _not_one_body()
             yield body & ~others
             return
         pixels = red
-    counts = np.bincount(pixels.ravel()) if pixels.dtype.kind == "u" else np.zeros(1)
-    levels = counts[1:][counts[1:] > 0]
-    if len(levels) > 1 and (
-        brightest < _CLASS_NUMBERS or (len(levels) < _CLASS_NUMBERS and np.sort(levels)[-2] > levels.max() / 4)
-    ):
-        raise UserError(
-            "The mask numbers several classes or animals.",
-            "If each is an animal, use data=instance_masks. Otherwise save the body alone, in white on black.",
-        )
+    grey = ((pixels > 0.2 * brightest) & (pixels < 0.8 * brightest)).sum()
+    if (brightest < _CLASS_NUMBERS and len(np.unique(pixels)) > 2) or 2 * grey > (pixels >= 0.8 * brightest).sum():
+        raise _not_one_body()
     body = pixels > brightest / 2
     if body[[0, 0, -1, -1], [0, -1, 0, -1]].all():
         repairs["masks drawn black on white inverted"] += 1
@@ -97,10 +100,27 @@ def _one_body(pixels: np.ndarray, repairs: Counter[str]) -> Iterator[np.ndarray]
     yield body
 
 
+def _not_one_body() -> UserError:
+    return UserError(
+        "This is a photo, or a mask that numbers several classes or animals.",
+        "Keep photos in images/ and masks in masks/. If each number is an animal, use data=instance_masks; otherwise "
+        "save the body alone, in white on black.",
+    )
+
+
 def _each_value(pixels: np.ndarray, repairs: Counter[str]) -> Iterator[np.ndarray]:
-    """Black is the floor."""
-    values = pixels if pixels.ndim == 2 else pixels.astype(np.int64) @ [1, 1 << 16, 1 << 32]
-    found, counts = np.unique(values[values != 0], return_counts=True)
+    """The floor is black, or whatever fills all four corners."""
+    packing = np.array([1, 1 << 16, 1 << 32])
+    values = pixels if pixels.ndim == 2 else pixels.astype(np.int64) @ packing
+    corners = values[[0, 0, -1, -1], [0, -1, 0, -1]]
+    found, counts = np.unique(values[values != (corners[0] if np.ptp(corners) == 0 else 0)], return_counts=True)
+    void = 255 if len(found) > 1 and found[-2] < _CLASS_NUMBERS else packing @ _VOID_COLOUR
+    found, counts = found[found != void], counts[found != void]
+    if len(found) == 1:  # one colour does not say which piece is whose
+        _, values, statistics, _ = cv2.connectedComponentsWithStats((values == found[0]).view(np.uint8))
+        found, counts = np.arange(1, len(statistics)), statistics[1:, cv2.CC_STAT_AREA]
+        if (counts >= _SPECK).sum() > 1:
+            repairs["masks of one colour read as an animal for each piece"] += 1
     if len(found) > MAX_ANIMALS or 2 * (counts < _SPECK).sum() > len(found) > 1:
         raise UserError(
             f"The mask has {len(found):,} values: soft edges, or over the limit of {MAX_ANIMALS:,} animals.",

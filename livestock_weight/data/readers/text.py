@@ -21,6 +21,8 @@ def read_label_json(path: Path, object_hook: Callable[[dict[str, Any]], Any] | N
     content, remedy = _within(path, MAX_JSON_BYTES), "Export the labels again."
     try:
         return json.loads(content.read_bytes(), object_hook=object_hook)
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text.", "Open it in an editor, and save it as UTF-8.") from None
     except ValueError as error:
         raise UserError(f"{path} is not valid JSON: {error}.", remedy) from None
     except RecursionError:

@@ -12,6 +12,8 @@ from livestock_weight.data.records import Dataset, Frame, Label
 from livestock_weight.data.weigh_sheets import Weighing, read_weigh_sheet
 from livestock_weight.errors import UserError
 
+UNDATED_DAYS = 3  # for which a weight with no date may stand
+
 
 def find_sheet(root: Path, stem: str) -> Path | None:
     names = (f"{stem}.csv", f"{stem}.xlsx")
@@ -58,6 +60,7 @@ class _Index:
         self.sheet = sheet
         self.by_image: dict[str, list[Weighing]] = defaultdict(list)
         self.by_animal: dict[str, dict[datetime.date | None, Weighing]] = defaultdict(dict)
+        self.first_days: dict[Weighing, datetime.date] = {}
         self.owners: dict[Weighing, Path] = {}
         for weighing in weighings:
             if weighing.image:
@@ -75,7 +78,15 @@ class _Index:
         date = label.date or date_in_name(frame.file_name)
         if date is None and len(by_date) == 1:
             return next(iter(by_date.values()))
-        return by_date.get(date) or by_date.get(None)
+        if date in by_date or None not in by_date:
+            return by_date.get(date)
+        if date and abs((self.first_days.setdefault(by_date[None], date) - date).days) > UNDATED_DAYS:
+            raise UserError(
+                f"{self.sheet} has no date for animal {label.animal_id}, which is labelled on "
+                f"{self.first_days[by_date[None]]} and on {date}.",
+                "Add a column headed 'date'.",
+            )
+        return by_date[None]
 
     def _by_image(self, frame: Frame, label: Label) -> Weighing | None:
         key = _image_key(frame.path.as_posix())
