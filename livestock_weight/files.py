@@ -50,8 +50,9 @@ def exclusive(folder: Path) -> Iterator[None]:
         raise UserError(f"Another process is writing to {folder}.", "Let it end, or name another folder.") from None
     try:
         with lock:
-            for scratch in folder.rglob(f"{SCRATCH}*"):  # what a killed process was writing
-                shutil.rmtree(scratch)
+            for place in ("", "figures/", "fold-*/", "fold-*/figures/"):
+                for scratch in folder.glob(f"{place}{SCRATCH}*"):  # what a killed process was writing
+                    shutil.rmtree(scratch)
             yield
     finally:
         with suppress(OSError):

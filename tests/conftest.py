@@ -1,3 +1,4 @@
+import shutil
 import sys
 from pathlib import Path
 
@@ -7,6 +8,21 @@ from livestock_weight.commands import cli
 from livestock_weight.simulate.pen import write_pen
 
 REPOSITORY = Path(__file__).resolve().parents[1]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly fixture go to one process, so that it is made once."""
+    for item in items:
+        for name in {"contour_run", "workplace_of_tables"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(name))
+
+
+@pytest.fixture(scope="session")
+def workplace_of_tables(tmp_path_factory):
+    """Where `reproduce` finds the runs that an earlier test trained."""
+    yield (folder := tmp_path_factory.mktemp("tables"))
+    shutil.rmtree(folder)
 
 
 @pytest.fixture(scope="session")

@@ -53,6 +53,8 @@ def main(verb: str | None = None) -> None:
         sys.exit(1)
     except OSError as error:
         sys.exit(f"Error: {printable(str(error))}\nCheck the path, its permissions and the free space.")
+    except MemoryError:
+        sys.exit("Error: The memory ran out.\nLower train.batch_size or task.input_size, or use fewer or smaller files.")
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)

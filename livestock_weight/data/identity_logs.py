@@ -48,6 +48,8 @@ class IdentityLog:
     def check(self, clips: Sequence[Clip]) -> None:
         if not all(clip.moving for clip in clips):
             raise UserError(f"{self.path} needs tracks to give its ids to.", "Give videos, or frames and track=true.")
+        if any(clip.live for clip in clips):
+            raise UserError(f"{self.path} is read once, so it cannot follow a stream.", "Record the stream to files.")
         if len(clips) > 1 and not all(isinstance(row[0], datetime.datetime) for row in self.rows):
             raise UserError(f"{self.path} has times without dates, but there are several videos.", "Add the dates.")
         for clip in clips:
@@ -68,7 +70,7 @@ class IdentityLog:
             return time
         start = clip.start
         # A file's own start is in UTC, and a log without a time zone could be hours from that.
-        if start is None or (start.tzinfo and not time.tzinfo and not clip.live):
+        if start is None or (start.tzinfo and not time.tzinfo):
             raise UserError(
                 f"{self.path} has clock times, but it is not known what that clock read when {clip.name} began.",
                 "Name the video or folder like pen_20220308_101500.mp4, or give start='2022-03-08 10:15:00'.",

@@ -20,10 +20,11 @@ from livestock_weight.reports.videos import video_writer
 from livestock_weight.simulate.body import Figure
 from livestock_weight.simulate.herd import Pig, random_pig
 from livestock_weight.simulate.mesh import silhouette
-from livestock_weight.simulate.pen import FIRST_DATE, FIRST_ID, SPAN_DAYS, check_number, check_whole, pen_camera
+from livestock_weight.simulate.pen import FIRST_DATE, SPAN_DAYS, check_number, check_whole, pen_camera
 from livestock_weight.simulate.render import Subject, render
 from livestock_weight.simulate.walk import FEEDER, walk
 
+FIRST_ID = 1001  # apart from the photos' pigs, which these are not
 FIRST_DAY, DAYS_APART = 21, 14
 ANTENNA_REACH_M = 0.45
 LEAST_SHOWN = 0.15  # of a pig, for it to be labelled

@@ -104,7 +104,9 @@ class Reproduction:
         name = "-".join([*table.name.split("/")[:-1], figure.name])
         remove(self.folder, [f"{name}{suffix}" for suffix in (".png", *SUFFIXES)])
         outcomes = [
-            line.outcomes[0] for line in lines if line.outcomes and figure.where.items() <= line.entry.labels.items()
+            line.outcomes[0]
+            for line in lines
+            if line.outcomes and figure.where.items() <= (line.entry.labels | {"block": line.entry.block}).items()
         ]
         try:
             if lines and not outcomes:

@@ -12,7 +12,7 @@ import numpy as np
 from livestock_weight.data.records import Frame
 from livestock_weight.errors import UserError
 from livestock_weight.inference.evaluation import Outlines, labelled_outlines
-from livestock_weight.inference.held_out import day_of, label_key
+from livestock_weight.inference.held_out import label_key
 from livestock_weight.inference.intervals import Residual
 from livestock_weight.tasks.cameras import correction_terms
 from livestock_weight.tasks.decoding import Scale, weigh_labels
@@ -112,7 +112,7 @@ def _weigh(
         )
     weights = weigh_labels(scale, frames, [[ring for _, ring in pairs] for pairs in kept]).clip(1e-3)
     residuals = [
-        Residual(label_key(frame, label), label.animal_id or "", day_of(label), math.log(weight / label.weight_kg))
+        Residual(label_key(frame, label), label.animal_id or "", math.log(weight / label.weight_kg))
         for (frame, label, _), weight in zip(rows, weights.tolist(), strict=True)
     ]
     sizes = np.array([(frame.width, frame.height) for frame, _, _ in rows]).reshape(-1, 2)

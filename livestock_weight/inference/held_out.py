@@ -46,16 +46,12 @@ def save_outlines(folder: Path, frames: Sequence[Frame], outlines: Sequence[Sequ
 def save_weights(folder: Path, frames: Sequence[Frame], residuals: dict[str, list[Residual]]) -> None:
     """`residuals` are by `contour_key`."""
     truth = {
-        label_key(frame, label): [label.animal_id, day_of(label), label.weight_kg]
+        label_key(frame, label): [label.animal_id, label.weight_kg]
         for frame in frames
         for label in frame.labels
         if label.animal_id
     }
     write_json(folder / HELD_OUT, {"weights": truth, "residuals": residuals}, indent=None)
-
-
-def day_of(label: Label) -> str:
-    return str(label.date or label.weight_kg)
 
 
 def load_intervals(weight: Run, contour: Run | None, scale: Scale, scored: frozenset[str] = frozenset()) -> Intervals:
@@ -93,5 +89,5 @@ def _join(own: dict[str, Any], contour: Run | None, scale: Scale) -> list[Residu
     causes = judge(list(rings.values()), size, scale.profile, together=False).causes
     kept = [key for key, cause in zip(keys, causes, strict=True) if not cause]
     weights = scale([rings[key] for key in kept], np.tile(size, (len(kept), 1))).clip(1e-3)
-    ratios = np.log(weights / np.array([truth[key][2] for key in kept])).tolist()
-    return [Residual(key, truth[key][0], truth[key][1], ratio) for key, ratio in zip(kept, ratios, strict=True)]
+    ratios = np.log(weights / np.array([truth[key][1] for key in kept])).tolist()
+    return [Residual(key, truth[key][0], ratio) for key, ratio in zip(kept, ratios, strict=True)]

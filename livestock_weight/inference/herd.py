@@ -78,10 +78,7 @@ def _animal_days(tracks: list[Track], intervals: Intervals) -> list[AnimalDay]:
     days = []
     for animal, own in by_animal.items():
         weight = float(np.median(np.repeat(np.array([each.weight_kg for each in own]), [each.views for each in own])))
-        # Tracks at one feeder repeat each other's view, so their views are not added up.
-        days.append(
-            AnimalDay(animal, own[0].date, weight, intervals.around(weight, max(each.views for each in own)), own)
-        )
+        days.append(AnimalDay(animal, own[0].date, weight, intervals.around(weight), own))
     return days
 
 

@@ -177,7 +177,7 @@ class Watch:
         return image
 
     def _close(self, tally: Tally, animal_id: str | None) -> None:
-        self.tracks.append(tally.close(animal_id, self.weigher.intervals.around(tally.weight_kg, len(tally.views))))
+        self.tracks.append(tally.close(animal_id, self.weigher.intervals.around(tally.weight_kg)))
 
 
 def moment_of(clip: Clip, shot: Shot, image: np.ndarray, animals: list[Animal]) -> Moment:

@@ -64,14 +64,9 @@ def _trust(metrics: dict[str, Any]) -> str:
     kept, coverage = metrics["kept"], metrics["coverage"]
     text = f"Rejection would keep {kept['percent']:.0f}% of them"
     text += ". " if kept["mae"] is None else f", with an MAE of {kept['mae']:.2f} kg a frame. "
-    if not coverage["animal_days"]:
-        return text + f"There are no intervals: {coverage['lack'] or 'no animal with an id is kept'}."
-    return (
-        text
-        + "90% intervals of ±{half_width_percent:.1f}% cover {percent:.1f}% of {animal_days} animal-days.".format(
-            **coverage
-        )
-    )
+    if not coverage["outlines"]:
+        return text + f"There are no intervals: {coverage['lack'] or 'none is kept'}."
+    return text + "90% intervals of ±{half_width_percent:.1f}% cover {percent:.1f}% of those.".format(**coverage)
 
 
 def _notes(metrics: dict[str, Any]) -> list[str]:

@@ -13,14 +13,13 @@ from livestock_weight.inference.held_out import label_key, load_intervals
 from livestock_weight.reports.pictures import plotting
 from livestock_weight.tasks.decoding import Scale
 from livestock_weight.tasks.rejection import judge
-from livestock_weight.tasks.weight_scores import animal_days
 from livestock_weight.training.run import Run
 
 
 class Trust(NamedTuple):
     doubts: list[float]  # for each label; infinite for one that was not found
     causes: list[str | None]
-    covered: list[bool]  # for each animal-day that has an interval
+    covered: list[bool]  # for each kept outline, if there are intervals
     half_widths: list[float]  # of those, in per cent
     lack: str
 
@@ -49,10 +48,9 @@ def measure_trust(
             causes.append(cause)
     scored = frozenset(label_key(frame, label) for frame in frames for label in frame.labels)
     intervals, covered, widths = load_intervals(run, contour, scale, scored), [], []
-    for group in animal_days(weighings.labels):
-        kept = [index for index in group if not causes[index]]
-        if kept and (interval := intervals.around(float(np.median(weighings.predictions["model"][kept])), len(kept))):
-            covered.append(interval[0] <= (weighings.labels[kept[0]].weight_kg or 0) <= interval[1])
+    for label, weight, cause in zip(weighings.labels, weighings.predictions["model"].tolist(), causes, strict=True):
+        if not cause and (interval := intervals.around(weight)):
+            covered.append(interval[0] <= (label.weight_kg or 0) <= interval[1])
             widths.append(100 * (interval[1] - interval[0]) / sum(interval))
     return Trust(doubts, causes, covered, widths, intervals.lack)
 
@@ -77,5 +75,5 @@ def score_trust(trust: Trust, weighings: Weighings, figure: Path, caption: str) 
     return {
         "kept": {"percent": 100 * kept / len(true), "mae": errors[kept - 1] if kept else None},
         "rejected": dict(Counter(filter(None, trust.causes))),
-        "coverage": coverage | {"animal_days": len(trust.covered), "lack": "" if trust.covered else trust.lack},
+        "coverage": coverage | {"outlines": len(trust.covered), "lack": "" if trust.covered else trust.lack},
     }

@@ -53,9 +53,9 @@ def predict(command, contour_run, weight_run, tmp_path):
 
 def test_videos_and_a_log_give_each_animals_weight_and_growth(predict, barn, tmp_path):
     log = tmp_path / "log.csv"
-    log.write_text((barn / "rfid.csv").read_text().replace(",27,", ",=<b>27</b>,"))
+    log.write_text((barn / "rfid.csv").read_text().replace(",1001,", ",=<b>1001</b>,"))
     out = predict(source=barn / "videos", identities=log)
-    scale = {row["animal_id"].replace("27", "'=<b>27</b>"): row for row in rows(barn / "weights.csv")}
+    scale = {row["animal_id"].replace("1001", "'=<b>1001</b>"): row for row in rows(barn / "weights.csv")}
     growth, tracks, coco = rows(out / "growth.csv"), rows(out / "animals.csv"), COCO(out / "instances.json")
     assert len(growth) >= 3 and any(row["daily_gain_kg"] for row in growth)
     for row in growth:
@@ -68,14 +68,14 @@ def test_videos_and_a_log_give_each_animals_weight_and_growth(predict, barn, tmp
         (each["weight_kg"] is None) == bool(each["rejected"]) for each in coco.anns.values()
     )
     truth = COCO(barn / "test.json")
-    names = {int(row["track_id"]): row["animal_id"].replace("'=<b>27</b>", "27") for row in tracks if row["animal_id"]}
+    names = {int(row["track_id"]): row["animal_id"].replace("'=<b>1001</b>", "1001") for row in tracks if row["animal_id"]}
     for found in (each for each in coco.anns.values() if each["track_id"] in names and each["weight_kg"]):
         labels = truth.imgToAnns[found["image_id"] - 1]
         nearest = min(labels, key=lambda label: np.abs(np.subtract(label["bbox"], found["bbox"])).sum())
         assert str(nearest["animal_id"]) == names[found["track_id"]]
     page = (out / "report.html").read_text()
     assert "model of simulated pigs" in page and "Growth" in page and "data:image/jpeg" in page
-    assert "&lt;b&gt;27" in page and "<b>" not in page and "http" not in page
+    assert "&lt;b&gt;1001" in page and "<b>" not in page and "http" not in page
     for path in out.glob("overlays/*"):
         with av.open(path) as file:
             assert (file.streams.video[0].codec_context.name, file.streams.video[0].codec_context.pix_fmt) == (

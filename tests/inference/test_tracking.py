@@ -69,15 +69,15 @@ def test_intervals_cover_nine_in_ten_new_animals_whose_frames_share_an_error():
     for _ in range(40):
         own, frames = random.normal(0, 0.03, (420, 1)), random.normal(0, 0.02, (420, 3))
         errors = own + frames
-        herd = [Residual("", str(animal), "day", error) for animal in range(20) for error in errors[animal]]
-        low, high = Intervals.calibrate(herd).around(1.0, views=3)
-        covered.append(np.mean([low <= math.exp(-error) <= high for error in np.median(errors[20:], axis=1)]))
+        herd = [Residual("", str(animal), error) for animal in range(20) for error in errors[animal]]
+        low, high = Intervals.calibrate(herd).around(1.0)
+        covered.append(np.mean([low <= math.exp(-error) <= high for error in errors[20:, 0]]))
     assert np.mean(covered) == pytest.approx(0.905, abs=0.025)
 
 
 def test_many_frames_do_not_make_up_for_few_animals():
-    few = Intervals.calibrate([Residual("", str(frame % 8), "day", 0.01) for frame in range(8000)])
-    assert few.around(50, 3) is None and "needs 9 held-out animals with ids, and there are 8" in few.lack
+    few = Intervals.calibrate([Residual("", str(frame % 8), 0.01) for frame in range(8000)])
+    assert few.around(50) is None and "needs 9 held-out animals with ids, and there are 8" in few.lack
 
 
 def tally(weight, frames, start=0.0, day=8):

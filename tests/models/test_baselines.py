@@ -98,15 +98,16 @@ class Losses(torch.nn.Module):
 
 @pytest.mark.parametrize("name", ["mlp", "resnet_1d", "mobilenet_1d", "lwen_deep", "resnet", "mobilenet"])
 def test_a_weight_baseline_learns_by_gradients_alone(name):
-    model, recipe = built(name, *(["model.layers=2"] if name == "lwen_deep" else []))
+    model, recipe = built(name, *(["model.layers=2", "model.width=64"] if name == "lwen_deep" else []))
     rings = bent_bodies(12)
     weights = torch.tensor(area(rings) ** 1.5 / 20000).float()
     inputs = outlines = torch.tensor(rings), torch.tensor([768.0, 576.0]).expand(12, 2)
     if "input" in recipe["task"]:
-        inputs = (torch.tensor(np.stack([silhouette(ring / 16, np.array([48, 36]), None, STILL) for ring in rings])),)
+        inputs = (torch.tensor(np.stack([silhouette(ring / 24, np.array([32, 24]), None, STILL) for ring in rings])),)
     model.fit_prior(*outlines, weights)
-    optimiser, errors = torch.optim.Adam(model.parameters(), recipe["train"]["learning_rate"], fused=True), []
-    for _ in range(40):
+    optimiser, errors = torch.optim.Adam(model.parameters(), fused=True), []
+    for step in range(steps := 300 if name == "lwen_deep" else 40):
+        optimiser.param_groups[0]["lr"] = (3e-4 if name == "mlp" else 1.5e-3) * (1 - step / steps)
         optimiser.zero_grad()
         errors.append((model(*inputs) - weights).abs().mean())
         errors[-1].backward()

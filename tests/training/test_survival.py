@@ -193,4 +193,4 @@ def test_run_folders_of_format_1_give_the_predictions_that_they_gave(runtime):
         expected["weights"]
     )
     assert np.abs(np.array([animal.contour for animal in animals]) - expected["contours"]).max() < 0.05
-    assert weigher.intervals.half_widths == pytest.approx(expected["half_widths"], rel=0.02)
+    assert weigher.intervals.half_width == pytest.approx(expected["half_width"], rel=0.02)

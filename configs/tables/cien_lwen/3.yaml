@@ -45,4 +45,8 @@ figures:
     title: LWEN's errors through the trial
     where: {Method: LWEN}
     paper: {tests: "every day normal, variances equal, and 29 May different from all days but 15 April."}
+  - name: figure-9-unseen
+    kind: daily_errors
+    title: LWEN's errors through the trial, on unseen animals
+    where: {Method: LWEN, block: unseen}
   - {name: figure-10, kind: attention, title: LWEN's attention heads, where: {Method: LWEN}}

@@ -88,7 +88,9 @@ def read_frames(file: CocoFile, finder: ImageFinder, describe: Describe, repairs
                 _add_once(label, labels[frame.path], repairs)
     except UserError as error:
         raise UserError(f"{file.path}{place}: {error}") from None
-    return [Frame(path, frame.file_name, frame.width, frame.height, tuple(labels[path])) for path, frame in frames.items()]
+    return [
+        Frame(path, frame.file_name, frame.width, frame.height, tuple(labels[path])) for path, frame in frames.items()
+    ]
 
 
 def build_dataset(root: Path, splits: dict[str, list[Frame]], repairs: Counter[str], simulated: bool) -> Dataset:

@@ -36,7 +36,7 @@ def draw_daily_errors(canvas: Canvas) -> None:
     days, names = [means.dates == date for date in dates], [f"{date:%m-%d}" for date in dates]
     key = f"{', '.join(outcome.entry.labels.values())}."
     with canvas.panels([outcome], 2, 2, (6.0, 4.2), key) as ((first, second), (third, fourth)):
-        _scatter(first, [outcome], ["model"], "a  Each animal-day")
+        _scatter(first, [outcome], [outcome.run.card.name], "a  Each animal-day")
         bars = second.twinx()
         bars.bar(range(len(days)), [means.frames[day].sum() for day in days], color="grey", alpha=0.2)
         bars.set_ylabel("outlines scored (bars)")
