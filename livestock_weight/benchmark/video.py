@@ -94,13 +94,12 @@ def _repeat(video: Path, scratch: Path) -> Path:
     with av.open(f"file:{path}", "w") as longer:
         for number in range(LONGER):
             with av.open(f"file:{video}") as source:
-                stream, end = (
-                    longer.streams[0] if number else longer.add_stream_from_template(source.streams.video[0]),
-                    0,
-                )
-                for packet in (each for each in source.demux(video=0) if each.dts is not None and each.pts is not None):
-                    end = max(end, packet.pts + (packet.duration or 1))  # type: ignore[operator]
-                    packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, stream  # type: ignore[operator]
+                stream = longer.streams[0] if number else longer.add_stream_from_template(source.streams.video[0])
+                end = 0
+                packets: Any = source.demux(video=0)
+                for packet in (each for each in packets if each.dts is not None and each.pts is not None):
+                    end = max(end, packet.pts + (packet.duration or 1))
+                    packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, stream
                     longer.mux(packet)
                 shift += end
     return path

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from livestock_weight.data.groups import keep_labels
-from livestock_weight.data.leaks import seen_in
+from livestock_weight.data.leaks import seen_in, unseen_images
 from livestock_weight.data.records import Frame
 from livestock_weight.errors import UserError
 from livestock_weight.experiments.datasets import locate, open_dataset
@@ -40,6 +40,7 @@ def run(config: dict[str, Any]) -> None:
         scale = _from_keys(scale, config)
     elif contour and "camera" not in scale.profile:
         frames = held_out_frames(open_dataset(card.data, weighed=True, split=None), card.seen)
+        frames = unseen_images(contour.card.seen, frames)
         residuals = measure_residuals(scale, frames, _outlines(contour, frames, config["device"]))
     else:
         raise UserError(

@@ -16,11 +16,9 @@ PROBLEMS_SHOWN = 30
 
 
 def run(config: dict[str, Any]) -> None:
-    folder, data, picture = (
-        choose_folder(config["output_dir"], Path("outputs/check"), config["overwrite"]),
-        config["data"],
-        None,
-    )
+    folder = choose_folder(config["output_dir"], Path("outputs/check"), config["overwrite"])
+    data = config["data"]
+    picture = None
     source = config["source"] and str(config["source"])
     if source and is_stream(source):
         raise UserError("check reads to the end, which a stream has not.", "Record it to a file.")

@@ -54,7 +54,7 @@ def main(verb: str | None = None) -> None:
     except OSError as error:
         sys.exit(f"Error: {printable(str(error))}\nCheck the path, its permissions and the free space.")
     except MemoryError:
-        sys.exit("Error: The memory ran out.\nLower train.batch_size or task.input_size, or use fewer or smaller files.")
+        sys.exit("Error: The memory ran out.\nLower train.batch_size or task.input_size, or use smaller files.")
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)

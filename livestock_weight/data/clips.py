@@ -47,6 +47,17 @@ class Clip:
     start: datetime.datetime | None = None  # with no time zone if it is from a name or a key
     live: bool = False
 
+    def readable(self, problems: list[str]) -> Iterator[tuple[Shot, np.ndarray]]:
+        """Each shot that can be read, with its pixels. What cannot is added to `problems`."""
+        try:
+            for shot in self.shots(threading.Event()):
+                try:
+                    yield shot, shot.read()
+                except UserError as error:
+                    problems.append(str(error))
+        except UserError as error:
+            problems.append(str(error))
+
     def date_of(self, shot: Shot) -> datetime.date | None:
         if self.start is None or shot.seconds is None:
             return date_in_name(shot.file_name) or date_in_name(self.name)
@@ -117,7 +128,7 @@ def _frame_times(names: Sequence[str], fps: float) -> tuple[dict[str, tuple[int,
     moments = [moment for name in ordered if (moment := moment_in_name(name.rpartition("/")[2]))]
     start = min(moments) if len(moments) == len(names) else None
     if start and start < max(moments):  # frames of one second are spread over it
-        shared, times = Counter(moments), {}
+        shared, times = Counter(moments), dict[str, tuple[int, float]]()
         for moment, group in itertools.groupby(
             sorted(zip(moments, range(len(names)), strict=True)), lambda pair: pair[0]
         ):

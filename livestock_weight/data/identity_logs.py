@@ -103,7 +103,7 @@ def read_identity_log(
     rows: list[tuple[Time, Time | datetime.timedelta, str, Place]] = []
     for place, each in cells:
         if (where := _place(each, boxes, place)) is None:
-            repairs["log rows in zones that were not given skipped"] += 1
+            repairs["log rows with no position, or in a zone that was not given, skipped"] += 1
             continue
         day = each.get("date", "").split(" 00:00:00")[0]
         first, last = (times[f"{day} {each.get(key) or each['time']}".strip()] for key in ("time", "end"))
@@ -205,6 +205,6 @@ def _box(name: str, box: Sequence[float]) -> Place:
 
 
 def _number(text: str, place: str, what: str) -> float:
-    if not re.fullmatch(r"[-+]?\d{1,18}([.,]\d+)?(e-\d+)?", text, re.ASCII | re.IGNORECASE):
+    if not re.fullmatch(r"[-+]?\d{1,18}([.,]\d+)?(e[-+]?\d\d?)?", text, re.ASCII | re.IGNORECASE):
         raise UserError(f"{place}: {text[:40]!r} is not {what}.", "Write a number, or for a time 2022-03-08 10:15:00.")
     return float(text.replace(",", "."))

@@ -52,7 +52,7 @@ def silhouette_in_view(view: str, ring: np.ndarray, size: np.ndarray, photo: np.
     if view == "crop":  # not enlarged, as released
         size = np.maximum(np.ceil(np.ptp(ring, axis=0)), 1).astype(int)
     elif view == "flat" and photo is not None:
-        colour = cv2.mean(photo, cv2.compare(silhouette(ring, size, None, matrix)[..., 0], 127, cv2.CMP_GT))[:3]  # type: ignore[call-overload]
+        colour = cv2.mean(photo, silhouette(ring, size, None, matrix)[..., 0] // 128)[:3]
         photo = np.full_like(photo, np.rint(colour))
     elif view == "erosion":
         import shapely  # an export runs without it

@@ -46,10 +46,8 @@ class Setting:
 
 def lay_out(table: Table, lines: Sequence[Line], setting: Setting) -> Sheet:
     possible = {line.entry.block for line in lines if not line.lack}
-    dropped, lines = (
-        [line for line in lines if line.entry.block not in possible],
-        [line for line in lines if line.entry.block in possible],
-    )
+    dropped = [line for line in lines if line.entry.block not in possible]
+    lines = [line for line in lines if line.entry.block in possible]
     labels = [_labels(line) for line in lines]
     headings = list(dict.fromkeys(heading for each in labels for heading in each))
     beside = [key for key in table.columns if any(key in line.entry.paper for line in lines + dropped)]

@@ -1,9 +1,8 @@
 """Raw video to a data set: sharp, different frames, with their ids and weights, split by animal, as COCO."""
 
 import datetime
-import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
@@ -77,11 +76,12 @@ class Preparation:
         return summary
 
     def _frames(self, clip: Clip) -> list[Frame]:
-        values = [] if self.blur_tolerance is None else [sharpness(each.image) for each in self._plain(clip, [])]
+        values = [] if self.blur_tolerance is None else [sharpness(image) for _, image in clip.readable([])]
         least = least_sharpness(np.array(values), self.blur_tolerance or 0) if values else 0
         is_new, kept = novelty_test(self.duplicates, self.threshold), []
         watch = Watch(self.weigher, [clip], self.identities) if self.weigher else None
-        for position, moment in enumerate(watch or self._plain(clip, self.problems)):
+        plain = (moment_of(clip, shot, image, []) for shot, image in clip.readable(self.problems))
+        for position, moment in enumerate(watch or plain):
             self.on_frame()
             cause = "blurred" if values and values[position] < least else "" if is_new(moment.image) else "duplicates"
             self.counts.update(["frames", cause])
@@ -96,16 +96,6 @@ class Preparation:
         self.problems += watch.problems if watch else []
         ids = {track.track_id: track.animal_id for track in watch.tracks} if watch else {}
         return [Frame(path, path.name, shape[1], shape[0], self._labels(each, ids)) for path, shape, each in kept]
-
-    def _plain(self, clip: Clip, problems: list[str]) -> Iterator[Moment]:
-        try:
-            for shot in clip.shots(threading.Event()):
-                try:
-                    yield moment_of(clip, shot, shot.read(), [])
-                except UserError as error:
-                    problems.append(str(error))
-        except UserError as error:
-            problems.append(str(error))
 
     def _labels(self, moment: Moment, ids: dict[int | None, str | None]) -> tuple[Label, ...]:
         """A frame with no outline gets a label without parts, to carry its video's animal."""

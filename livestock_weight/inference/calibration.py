@@ -72,10 +72,8 @@ def fit_camera(scale: Scale, frames: Sequence[Frame], outlines: Outlines | None)
     zoom, tilt = 1.0, np.zeros(2)
     for round_number in range(ROUNDS):
         residuals, terms = _weigh(with_camera(scale, size, zoom, tilt.tolist()), frames, outlines, round_number > 1)
-        errors, animals = (
-            np.array([each.log_ratio for each in residuals]),
-            np.array([each.animal_id for each in residuals]),
-        )
+        errors = np.array([each.log_ratio for each in residuals])
+        animals = np.array([each.animal_id for each in residuals])
         # Weight goes with the cube of size, and a tilt scales area by the cube of depth across the picture.
         slopes = np.array([0, *(4.5 * tilt / USUAL_FOCAL), 0, 0, 0])
         fitted = _fit(terms, errors, animals, -slopes)

@@ -107,10 +107,8 @@ def distances(
     slack: np.ndarray | float = 0.0,
 ) -> np.ndarray:
     """(A, B) Bhattacharyya distances. `slack`, which `covariances` already hold, is added to the others too."""
-    first, second = (
-        covariances[:, None],
-        other_covariances + (slack[:, None] if isinstance(slack, np.ndarray) else slack),
-    )
+    first = covariances[:, None]
+    second = other_covariances + (slack[:, None] if isinstance(slack, np.ndarray) else slack)
     mean, (dx, dy) = (first + second) / 2, (centres[:, None] - other_centres).transpose(2, 0, 1)
     spread = _determinant(mean)
     apart = (mean[..., 1, 1] * dx * dx - 2 * mean[..., 0, 1] * dx * dy + mean[..., 0, 0] * dy * dy) / spread

@@ -62,13 +62,8 @@ class Watch:
             identities.check(clips)
         if max_fps is not None and not max_fps > 0:
             raise UserError(f"max_fps={max_fps} is out of range.", "Give a number above 0.")
-        self.weigher, self.clips, self.identities, self.max_fps, self.pictures = (
-            weigher,
-            clips,
-            identities,
-            max_fps,
-            pictures,
-        )
+        self.weigher, self.clips, self.identities = weigher, clips, identities
+        self.max_fps, self.pictures = max_fps, pictures
         self.tracks: list[Track] = []
         self.problems: list[str] = []  # files that could not be read, or not to their end
         self.sightings: Counter[str] = Counter()  # of the log: those "heard" during the clips, and those "matched"

@@ -1,7 +1,6 @@
 """What `check` finds in a data set, a sheet or a video before any training."""
 
 import itertools
-import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -62,17 +61,9 @@ def check_sheet(path: Path, date_order: str | None) -> dict[str, Any]:
 
 
 def check_clips(clips: Sequence[Clip]) -> dict[str, Any]:
-    images, problems = 0, []
-    for clip in clips:
-        try:
-            for shot in clip.shots(threading.Event()):
-                try:
-                    images += bool(shot.read().size)
-                except UserError as error:
-                    problems.append(_one_line(error))
-        except UserError as error:
-            problems.append(_one_line(error))
-    return {"images": images, "instances": 0, "weighed": 0, "repairs": {}, "problems": problems}
+    problems: list[str] = []
+    images = sum(1 for clip in clips for _ in clip.readable(problems))
+    return {"images": images, "instances": 0, "weighed": 0, "repairs": {}, "problems": list(map(_one_line, problems))}
 
 
 def _totals(frames: Sequence[Frame]) -> dict[str, Any]:
@@ -149,7 +140,7 @@ def _some(names: Sequence[str]) -> str:
     return "; ".join(names[:NAMED]) + f"; and {len(names) - NAMED} more" * (len(names) > NAMED)
 
 
-def _one_line(error: UserError) -> str:
+def _one_line(error: object) -> str:
     return str(error).replace("\n", " ")
 
 
@@ -162,9 +153,8 @@ def _contact_sheet(frames: Sequence[Frame]) -> np.ndarray:
         for label, colour in zip(frame.labels, itertools.cycle(COLOURS)):
             rings = [to_fixed_point(part * zoom) for part in label.parts]
             cv2.polylines(tile, rings, True, (150, 150, 150) if label.crowd else colour, 1, cv2.LINE_AA, shift=SHIFT)
-            if text := " ".join(
-                filter(None, [(label.animal_id or "")[-12:], label.weight_kg and f"{label.weight_kg:g} kg"])
-            ):  # type: ignore[list-item]
+            weight = f"{label.weight_kg:g} kg" if label.weight_kg else ""
+            if text := f"{(label.animal_id or '')[-12:]} {weight}".strip():
                 tag(tile, text, label.outline.mean(0) * zoom, 0.35, colour)
         tag(tile, frame.file_name[-50:], np.zeros(2), 0.35, (255, 255, 255))
         tiles.append(tile)

@@ -50,8 +50,9 @@ class InstanceLog:
                 "score": round(animal.score, 4),
                 "weight_kg": weight and round(weight, 2),
                 "in_training_range": inside,
+                "track_id": animal.track_id,
+                "rejected": animal.rejected,
             }
-            found |= {"track_id": animal.track_id, "rejected": animal.rejected}  # type: ignore[dict-item]
             annotations.append({"id": number, "image_id": self.images, **coco_shape(animal.contour), **found})
         self.annotations += len(annotations)
         # JSON has no bare tab, so the two halves can be parted again without being parsed.

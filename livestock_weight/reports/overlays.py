@@ -53,8 +53,6 @@ class Overlays(ExitStack):
             self._video.close()
             self._encode = self._video.enter_context(video_writer(self.folder / name, quick=True))
         if (zoom := VIDEO_SIDE / max(image.shape[:2])) < 1:
-            image, animals = (
-                to_input(image, VIDEO_SIDE, 2),
-                [replace(each, contour=each.contour * zoom) for each in animals],
-            )
+            image = to_input(image, VIDEO_SIDE, 2)
+            animals = [replace(each, contour=each.contour * zoom) for each in animals]
         self._encode(draw_animals(image, animals, self.note), moment.seconds)

@@ -61,9 +61,15 @@ def write_predictions(watch: Watch, folder: Path, draw: bool) -> dict[str, Any] 
         def conclude() -> None:
             moments.close()  # which ends the tracks that are still open
             write_tracks()
-            counts = {"frames": log.images, "outlines": log.annotations, "out_of_range": log.out_of_range}
-            counts |= {"rejected": dict(causes), "seconds": time.perf_counter() - started}  # type: ignore[dict-item]
-            summary.update(_conclude(watch, folder, gallery, counts | {"overlays": list(drawer.names)}))
+            counts = {
+                "frames": log.images,
+                "outlines": log.annotations,
+                "out_of_range": log.out_of_range,
+                "rejected": dict(causes),
+                "seconds": time.perf_counter() - started,
+                "overlays": list(drawer.names),
+            }
+            summary.update(_conclude(watch, folder, gallery, counts))
 
         columns = (*TRACK_FIELDS, *WEIGHT_COLUMNS, "rejected", "score", SIMULATED_COLUMN)
         add_row = stack.enter_context(csv_writer(folder / ANIMALS, columns))

@@ -61,10 +61,8 @@ def build_optimisers(model: nn.Module, settings: TrainSettings) -> list[torch.op
     def is_hidden(parameter: Tensor) -> bool:
         return settings.optimiser == "muon" and parameter.ndim > 1 and min(parameter.shape[:2]) >= 16
 
-    hidden, rest = (
-        [each for each in parameters if is_hidden(each)],
-        [each for each in parameters if not is_hidden(each)],
-    )
+    hidden = [each for each in parameters if is_hidden(each)]
+    rest = [each for each in parameters if not is_hidden(each)]
     groups = [
         {"params": [each for each in rest if each.ndim > 1], "weight_decay": decay},
         {"params": [each for each in rest if each.ndim <= 1], "weight_decay": 0.0},

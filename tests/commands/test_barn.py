@@ -68,7 +68,9 @@ def test_videos_and_a_log_give_each_animals_weight_and_growth(predict, barn, tmp
         (each["weight_kg"] is None) == bool(each["rejected"]) for each in coco.anns.values()
     )
     truth = COCO(barn / "test.json")
-    names = {int(row["track_id"]): row["animal_id"].replace("'=<b>1001</b>", "1001") for row in tracks if row["animal_id"]}
+    names = {
+        int(row["track_id"]): row["animal_id"].replace("'=<b>1001</b>", "1001") for row in tracks if row["animal_id"]
+    }
     for found in (each for each in coco.anns.values() if each["track_id"] in names and each["weight_kg"]):
         labels = truth.imgToAnns[found["image_id"] - 1]
         nearest = min(labels, key=lambda label: np.abs(np.subtract(label["bbox"], found["bbox"])).sum())

@@ -46,7 +46,7 @@ def built(name, *overrides):
 
 @pytest.mark.parametrize(("name", "millions"), MILLIONS.items())
 def test_a_baseline_has_the_papers_parameter_count(name, millions):
-    model, _ = built(name, "budget=paper")
+    model, _ = built(name)
     assert sum(each.numel() for each in model.parameters()) / 1e6 == pytest.approx(millions, rel=0.05)
 
 

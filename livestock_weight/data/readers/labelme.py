@@ -72,11 +72,9 @@ def _animals(shapes: list[Entry], repairs: Counter[str]) -> list[Entry]:
     """Shapes of one label and one group_id are the parts of one animal."""
     animals: dict[tuple[str, str], Entry] = {}
     for number, shape in enumerate(shapes, 1):
-        kind, label, points = (
-            shape.get("shape_type") or "polygon",
-            cell_text(shape.get("label")),
-            as_ring(shape.get("points")),
-        )
+        kind = shape.get("shape_type") or "polygon"
+        label = cell_text(shape.get("label"))
+        points = as_ring(shape.get("points"))
         if kind not in ("polygon", "rectangle", "mask") or label == "_background_":
             repairs["shapes that are not outlines ignored"] += 1
             continue

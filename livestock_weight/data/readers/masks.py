@@ -82,7 +82,7 @@ def _one_body(pixels: np.ndarray, repairs: Counter[str]) -> Iterator[np.ndarray]
         red, green, blue = cv2.split(pixels)
         body = red > brightest / 2
         others = np.maximum(green, blue) > brightest / 2
-        if cv2.inRange(green, 0.15 * float(brightest), 0.4 * float(brightest)).mean() > 0.1 * 255:  # type: ignore[call-overload]
+        if np.count_nonzero((green > brightest // 7) & (green < brightest // 5 * 2)) > 0.1 * green.size:  # shading
             raise _not_one_body()
         if (body != others).mean() > 0.1 * body.mean():  # coloured, not grey saved as RGB
             if brightest == 128 and 2 * others.sum() > body.sum():  # a palette of numbered animals

@@ -78,10 +78,8 @@ def _draw_growth(axes: Any, weights: Weights) -> None:
 
 
 def _draw_counts(axes: Any, frames: list[Frame], weights: Weights) -> None:
-    counts, dates = (
-        Counter((label.animal_id, label.date) for frame in frames for label in frame.labels),
-        _dates(weights),
-    )
+    counts = Counter((label.animal_id, label.date) for frame in frames for label in frame.labels)
+    dates = _dates(weights)
     image = axes.imshow([[counts[animal, date] for date in dates] for animal in weights], aspect="auto", vmin=0)
     axes.figure.colorbar(image, label="images")
     axes.set_title("d  Images of each animal on each day")
