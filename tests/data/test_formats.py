@@ -62,7 +62,7 @@ def yolo_lines(separator=" ", end="\n"):
 
 
 def labelme(shapes=None, image_path=PHOTO):
-    shapes = shapes or [{"label": name, "points": ring, "shape_type": "polygon"} for name, ring in BODIES.items()]
+    shapes = shapes or [{"label": name, "points": ring, "shape_type": "Polygon "} for name, ring in BODIES.items()]
     return {"shapes": shapes, "imagePath": image_path, "imageWidth": SIZE[0], "imageHeight": SIZE[1]}
 
 

@@ -19,9 +19,11 @@ from livestock_weight.data.readers.coco_shapes import as_ring
 from livestock_weight.data.readers.text import read_label_json
 from livestock_weight.data.records import Dataset
 from livestock_weight.data.values import cell_text
-from livestock_weight.errors import UserError
+from livestock_weight.errors import UserError, unknown
 
 FACTS = ("weight_kg", "animal_id", "date", "attributes", "iscrowd")
+OUTLINES = ("polygon", "rectangle", "mask")
+OTHER_SHAPES = ("point", "points", "line", "linestrip", "circle", "oriented_rectangle", "rotation", "cuboid")
 IGNORED = "__ignore__"  # LabelMe's own name for a region that is not to be learned
 
 
@@ -72,10 +74,12 @@ def _animals(shapes: list[Entry], repairs: Counter[str]) -> list[Entry]:
     """Shapes of one label and one group_id are the parts of one animal."""
     animals: dict[tuple[str, str], Entry] = {}
     for number, shape in enumerate(shapes, 1):
-        kind = shape.get("shape_type") or "polygon"
+        kind = cell_text(shape.get("shape_type")).lower() or "polygon"
         label = cell_text(shape.get("label"))
         points = as_ring(shape.get("points"))
-        if kind not in ("polygon", "rectangle", "mask") or label == "_background_":
+        if kind not in OUTLINES + OTHER_SHAPES:
+            raise unknown("shape_type", kind[:40], OUTLINES + OTHER_SHAPES)
+        if kind in OTHER_SHAPES or label == "_background_":
             repairs["shapes that are not outlines ignored"] += 1
             continue
         key = label, cell_text(shape.get("group_id")) or f"alone {number}"
