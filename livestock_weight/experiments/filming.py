@@ -14,7 +14,7 @@ from livestock_weight.errors import UserError
 from livestock_weight.files import write_csv, write_json
 from livestock_weight.geometry.camera import Camera
 from livestock_weight.machine import usable_cores
-from livestock_weight.reports.instances import coco_shape
+from livestock_weight.reports.instances import coco_shapes
 from livestock_weight.reports.pictures import save_picture
 from livestock_weight.reports.videos import video_writer
 from livestock_weight.simulate.body import Figure
@@ -118,7 +118,7 @@ def _label(
         seen = max(shapely.get_parts(body & shapely.box(0, 0, camera.width, camera.height)), key=shapely.area)
         if seen.area > LEAST_SHOWN * body.area:
             facts = {"animal_id": pig.animal_id, "date": str(date), "weight_kg": round(pig.bodies[day].weight_kg, 1)}
-            shape = coco_shape(shapely.get_coordinates(seen.simplify(0.15).exterior)[:-1])
+            shape = coco_shapes(shapely.get_coordinates(seen.simplify(0.15).exterior)[None, :-1])[0]
             coco["annotations"].append(
                 {"id": len(coco["annotations"]), "image_id": len(coco["images"]) - 1} | shape | facts
             )

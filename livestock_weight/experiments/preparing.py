@@ -22,7 +22,7 @@ from livestock_weight.errors import UserError
 from livestock_weight.files import write_csv, write_json
 from livestock_weight.inference.watching import Moment, Watch, moment_of
 from livestock_weight.inference.weigher import Weigher
-from livestock_weight.reports.instances import coco_shape
+from livestock_weight.reports.instances import coco_shapes
 from livestock_weight.reports.pictures import save_picture
 
 UNSPLIT = "unsplit"
@@ -168,7 +168,12 @@ def _coco(frames: list[Frame]) -> dict[str, Any]:
         for label in (label for label in frame.labels if label.parts):
             facts = {name: str(getattr(label, name) or "") for name in ATTRIBUTES}
             annotations.append(
-                {"id": len(annotations) + 1, "image_id": number, **coco_shape(label.outline), "attributes": facts}
+                {
+                    "id": len(annotations) + 1,
+                    "image_id": number,
+                    **coco_shapes(label.outline[None])[0],
+                    "attributes": facts,
+                }
             )
     info, categories = {"description": "Model-labelled outlines"}, [{"id": 1, "name": "pig", "supercategory": ""}]
     return {"info": info, "licenses": [], "categories": categories, "images": images, "annotations": annotations}

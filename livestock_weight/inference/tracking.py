@@ -5,6 +5,7 @@ An outline is summed up as the Gaussian of its body, so that place, size and hea
 ones may only continue a track, as in ByteTrack (Zhang et al., 2022).
 """
 
+import math
 import statistics
 from collections import deque
 from collections.abc import Sequence
@@ -47,6 +48,7 @@ class Trail:
 class Tracker:
     min_score: float
     trails: list[Trail] = field(default_factory=list)
+    seconds: float = -math.inf  # of the last frame
 
     def update(
         self, outlines: Sequence[np.ndarray], scores: np.ndarray, seconds: float, frame_size: Sequence[int]
@@ -54,7 +56,8 @@ class Tracker:
         """Each outline's trail, or None for one that is nobody. Outlines come best first."""
         from scipy.optimize import linear_sum_assignment  # a slow import that photos do without
 
-        self.trails = [trail for trail in self.trails if seconds - trail.seconds <= _patience(trail)]
+        self.trails = [trail for trail in self.trails if seconds - trail.seconds <= self._patience(trail)]
+        self.seconds = seconds
         owners: list[Trail | None] = [None] * len(outlines)
         if not len(outlines):
             return owners
@@ -64,7 +67,7 @@ class Tracker:
         costs, free = self._costs(centres, covariances, seconds), np.ones(len(self.trails), bool)
         apart = distances(centres, covariances, centres, covariances)
         sure = scores >= self.min_score
-        for group in (sure, ~sure):
+        for group in (each for each in (sure, ~sure) if each.any()):
             taken = np.array([owner is not None for owner in owners])
             rows, columns = np.flatnonzero(free), np.flatnonzero(group & ~(apart[:, taken] < DOUBLE).any(1))
             part = np.minimum(costs[np.ix_(rows, columns)], GATE)
@@ -81,6 +84,11 @@ class Tracker:
                 _follow(owner, seconds, *seen)
         return owners
 
+    def _patience(self, trail: Trail) -> float:
+        """A gap between frames is not the animal's doing, so only one that a frame has missed is given up early."""
+        missed = trail.seconds < self.seconds
+        return LONGEST_GAP_AT_EDGE if missed and (trail.at_edge or not trail.confirmed) else LONGEST_GAP_SECONDS
+
     def _costs(self, centres: np.ndarray, covariances: np.ndarray, seconds: float) -> np.ndarray:
         if not self.trails:
             return np.zeros((0, len(centres)))
@@ -91,7 +99,7 @@ class Tracker:
         expected = last + velocities * (COASTING_SECONDS * -np.expm1(-gaps / COASTING_SECONDS))[:, None]
         # The longer the gap, the further it may have gone, and the less a near outline says.
         strayed = WANDER**2 * np.minimum(gaps, 1.0) ** 2
-        slack = (strayed * np.sqrt(np.linalg.det(shapes)))[:, None, None] * np.eye(2)
+        slack = (strayed * np.sqrt(_determinant(shapes)))[:, None, None] * np.eye(2)
         unproven = np.array([not trail.confirmed for trail in self.trails])
         return (
             distances(expected, shapes + slack, centres, covariances, slack)
@@ -125,15 +133,11 @@ def _positive(covariances: np.ndarray) -> np.ndarray:
     return covariances * sound[:, None, None] + np.eye(2)
 
 
-def _patience(trail: Trail) -> float:
-    return LONGEST_GAP_AT_EDGE if trail.at_edge or not trail.confirmed else LONGEST_GAP_SECONDS
-
-
 def _follow(
     trail: Trail, seconds: float, centre: np.ndarray, covariance: np.ndarray, size: float, at_edge: bool
 ) -> None:
     if (gap := seconds - trail.seconds) > 0:
-        share = -np.expm1(-gap / COASTING_SECONDS)
+        share = -math.expm1(-gap / COASTING_SECONDS)
         trail.velocity = trail.velocity + share * ((centre - trail.centre) / gap - trail.velocity)
     trail.centre, trail.covariance, trail.seconds, trail.at_edge = centre, covariance, seconds, at_edge
     trail.frames += 1

@@ -4,17 +4,28 @@ import datetime
 import math
 import statistics
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from livestock_weight.data.network_input import to_input
-from livestock_weight.geometry.contours import moments
+from livestock_weight.geometry.contours import moments, stack_rings
 from livestock_weight.tasks.decoding import Animal
 
 MOST_VIEWS, WEIGHTS_A_VIEW = 30, 32
 PICTURES, PICTURE_SIDE = 3, 160
 TURN = math.radians(45)
+
+Pose = tuple[list[float], float, float]  # centre, heading, and about two thirds of the body's length
+
+
+def poses(outlines: Sequence[np.ndarray]) -> list[Pose]:
+    centres, covariances = (each.tolist() for each in moments(stack_rings(outlines)))
+    return [
+        (centre, math.atan2(2 * xy, xx - yy) / 2, 2.5 * math.sqrt(max(xx + yy, 1)))
+        for centre, ((xx, xy), (_, yy)) in zip(centres, covariances, strict=True)
+    ]
 
 
 @dataclass(frozen=True)
@@ -39,14 +50,14 @@ class Track:
 
 @dataclass
 class _View:
-    centre: np.ndarray
+    centre: list[float]
     heading: float
     reach: float
     seen: int = 0
     weights: list[float] = field(default_factory=list)  # every `stride`th
     stride: int = 1
 
-    def distance(self, centre: np.ndarray, heading: float) -> float:
+    def distance(self, centre: list[float], heading: float) -> float:
         turned = abs((heading - self.heading + math.pi / 2) % math.pi - math.pi / 2)
         return max(math.dist(centre, self.centre) / self.reach, turned / TURN)
 
@@ -72,14 +83,14 @@ class Tally:
     views: list[_View] = field(default_factory=list)
     best: dict[int, tuple[float, np.ndarray, np.ndarray]] = field(default_factory=dict)  # by view: merit and picture
 
-    def add(self, animal: Animal, seconds: float | None, image: np.ndarray | None) -> None:
-        """With `image`, the best frames of a few views are kept."""
+    def add(self, animal: Animal, seconds: float | None, image: np.ndarray | None, pose: Pose | None = None) -> None:
+        """With `image`, the best frames of a few views are kept. `pose` saves working it out for this outline alone."""
         self.end_s, self.frames, self.scores = seconds, self.frames + 1, self.scores + animal.score
         view = -1
         if animal.rejected:
             self.causes[animal.rejected] += 1
         if animal.weight_kg is not None:
-            view = self._view_of(animal.contour)
+            view = self._view_of(*(pose or poses([animal.contour])[0]))
             self.views[view].add(animal.weight_kg)
         if image is not None:
             self._consider(view, animal.score - bool(animal.rejected), animal.contour, image)
@@ -107,12 +118,10 @@ class Tally:
             [(crop, ring) for view, (_, crop, ring) in ranked if view >= 0 or not weighed],
         )
 
-    def _view_of(self, ring: np.ndarray) -> int:
-        centre, ((xx, xy), (_, yy)) = moments(ring)
-        heading = math.atan2(2 * xy, xx - yy) / 2
+    def _view_of(self, centre: list[float], heading: float, reach: float) -> int:
         gaps = [view.distance(centre, heading) for view in self.views]
         if len(gaps) < MOST_VIEWS and min(gaps, default=1) >= 1:
-            self.views.append(_View(centre, heading, 2.5 * math.sqrt(max(xx + yy, 1))))  # about two thirds of a body
+            self.views.append(_View(centre, heading, reach))
             return len(gaps)
         return gaps.index(min(gaps))
 

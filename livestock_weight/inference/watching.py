@@ -19,14 +19,14 @@ from livestock_weight.inference.identities import Identifier
 from livestock_weight.inference.pipeline import ahead
 from livestock_weight.inference.runtimes import for_threads
 from livestock_weight.inference.tracking import FRAMES_TO_CONFIRM, Tracker, Trail
-from livestock_weight.inference.tracks import Tally, Track
+from livestock_weight.inference.tracks import Tally, Track, poses
 from livestock_weight.tasks.decoding import Animal
 
 if TYPE_CHECKING:
     from livestock_weight.inference.weigher import Weigher
 
 FRAMES_A_GPU_CALL = 16
-DOUBTFUL = 1 / 3  # of min_score: down to here, an outline may continue a track
+DOUBTFUL = 0.5  # of min_score: down to here, an outline may continue a track
 
 
 @dataclass(frozen=True)
@@ -99,12 +99,12 @@ class Watch:
         try:
             for (shot, image, animals, trails), later in self._tracked(clip, tracker):
                 moment, own = moment_of(clip, shot, image, []), list[Tally | None]()
-                for animal, trail in zip(animals, trails, strict=True):
+                for animal, trail, pose in zip(animals, trails, poses([each.contour for each in animals]), strict=True):
                     if trail and trail.confirmed and trail not in tallies:
                         tallies[trail] = Tally(next(self._numbers), clip.name, moment.date, shot.seconds)
                     tally = tallies.get(trail) if trail else None
                     if tally:
-                        tally.add(animal, shot.seconds, image if self.pictures else None)
+                        tally.add(animal, shot.seconds, image if self.pictures else None, pose)
                     if tally or animal.score >= tracker.min_score:
                         moment.animals.append(replace(animal, track_id=tally.track_id if tally else None))
                         own.append(tally)

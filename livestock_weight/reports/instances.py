@@ -7,25 +7,25 @@ from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
+import orjson
 
 from livestock_weight.files import replacing
-from livestock_weight.geometry.contours import area
+from livestock_weight.geometry.contours import area, stack_rings
 from livestock_weight.inference.watching import Moment
 
 INSTANCES, UNFINISHED = "instances.json", "instances.unfinished.jsonl"
-_COMPACT = (",", ":")
 
 
-def coco_shape(ring: np.ndarray) -> dict[str, Any]:
-    ring = ring.astype(float)
-    low = ring.min(0)
-    return {
-        "category_id": 1,
-        "iscrowd": 0,
-        "segmentation": [ring.round(2).ravel().tolist()],
-        "area": round(float(area(ring)), 1),
-        "bbox": np.concatenate([low, ring.max(0) - low]).round(2).tolist(),
-    }
+def coco_shapes(rings: np.ndarray) -> list[dict[str, Any]]:
+    """For (K, N, 2) rings."""
+    rings = rings.astype(float)
+    low = rings.min(1)
+    boxes = np.concatenate([low, rings.max(1) - low], 1).round(2).tolist()
+    polygons = rings.round(2).reshape(-1, 1, 2 * rings.shape[1]).tolist()
+    return [
+        {"category_id": 1, "iscrowd": 0, "segmentation": polygon, "area": size, "bbox": box}
+        for polygon, size, box in zip(polygons, area(rings).round(1).tolist(), boxes, strict=True)
+    ]
 
 
 class InstanceLog:
@@ -42,7 +42,8 @@ class InstanceLog:
         if moment.seconds is not None:
             image |= {"frame": moment.frame, "time_s": round(moment.seconds, 4)}
         annotations = []
-        for number, animal in enumerate(moment.animals, self.annotations + 1):
+        shapes = coco_shapes(stack_rings([animal.contour for animal in moment.animals]))
+        for number, (animal, shape) in enumerate(zip(moment.animals, shapes, strict=True), self.annotations + 1):
             weight, trained = animal.weight_kg, self.weight_range
             inside = None if weight is None or trained is None else trained[0] <= weight <= trained[1]
             self.out_of_range += inside is False
@@ -53,12 +54,10 @@ class InstanceLog:
                 "track_id": animal.track_id,
                 "rejected": animal.rejected,
             }
-            annotations.append({"id": number, "image_id": self.images, **coco_shape(animal.contour), **found})
+            annotations.append({"id": number, "image_id": self.images, **shape, **found})
         self.annotations += len(annotations)
         # JSON has no bare tab, so the two halves can be parted again without being parsed.
-        self.file.write(
-            f"[{json.dumps(image, separators=_COMPACT)},\t{json.dumps(annotations, separators=_COMPACT)}]\n"
-        )
+        self.file.write(f"[{json.dumps(image)},\t{orjson.dumps(annotations).decode()}]\n")
         self.file.flush()
 
 

@@ -101,7 +101,7 @@ class Scale:
         """
         weights = [self.network(*each)[0] for each in scale_inputs(self.profile, outlines, sizes, photos, self.view)]
         joined = np.concatenate([np.empty(0, np.float32), *weights])
-        if "camera" not in self.profile or not len(joined):
+        if not (len(joined) and any(self.profile.get("camera", {}).get("terms", ()))):
             return joined
         return joined * np.exp(correction_terms(outlines, sizes, joined) @ self.profile["camera"]["terms"])
 

@@ -1,5 +1,6 @@
 """Which outlines should get no weight, and why. A doubt of 1 is where rejection starts."""
 
+import statistics
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -74,7 +75,7 @@ def judge(
         beyond = (values - (low + high) / 2) / (half + np.append(SIZE_MARGIN, 2 * SHAPE_MARGIN * half[1:]))
         odd = np.maximum(np.abs(beyond[:, 1]), -beyond[:, 2])
         # An odd shape is put down to a neighbour if the outline is much larger or smaller than the others'.
-        relative = areas / np.median(areas)
+        relative = areas / statistics.median(areas.tolist())
         doubts["merged"] = np.maximum(doubts["merged"], odd * (relative > SWOLLEN))
         doubts["hidden"] = np.maximum(doubts["hidden"], odd * (relative < SHRUNK))
         doubts |= {"size": np.abs(beyond[:, 0]), "shape": odd}

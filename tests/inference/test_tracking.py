@@ -46,6 +46,10 @@ def test_a_doubtful_outline_continues_a_track_but_starts_none():
     assert list(follow([*sure, lying, (60, [(pig(300, 300), 0.9)])]))[3:] == [[1, None], [2]]
 
 
+def test_frames_two_seconds_apart_are_still_tracked():
+    assert list(follow([(2 * step, [(pig(90 + 9 * step, 300), 0.9)]) for step in range(4)])) == [[1]] * 4
+
+
 def test_each_cause_of_rejection():
     herd = np.stack([pig(300, 300, 0, length, 0.3 * length + slim) for length in (80, 100, 120) for slim in (-3, 0, 3)])
     profile = {"frame_size": SIZE, "familiar": familiar_range(herd)}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from livestock_weight.data.images import check_pixel_limit, image_size
-from livestock_weight.data.readers.coco_shapes import pack_polygons, read_box, read_shape
+from livestock_weight.data.readers.coco_shapes import PolygonPacker, read_box, read_shape
 from livestock_weight.data.readers.image_paths import ImageFinder
 from livestock_weight.data.readers.text import read_label_json
 from livestock_weight.data.records import Dataset, Frame, Label
@@ -40,7 +40,8 @@ class CocoFile:
 
 
 def load_coco(path: Path) -> CocoFile:
-    document, remedy = read_label_json(path, pack_polygons), "Export the labels again as COCO."
+    packer = PolygonPacker()
+    document, remedy = read_label_json(path, packer.lift, packer.hook), "Export the labels again as COCO."
     if not isinstance(document, dict) or "images" not in document:
         raise UserError(f"{path} is not a COCO file: it has no 'images'.", remedy)
     lists = {key: document.get(key) or [] for key in ("images", "annotations")}

@@ -1,16 +1,48 @@
 """A COCO annotation's `segmentation`, in each form that tools write it."""
 
+import re
 from collections import Counter
 from typing import Any
 
 import numpy as np
+import orjson
 
 from livestock_weight.data.outlines import Parts, box_ring, mask_parts, polygon_parts
 from livestock_weight.errors import UserError
 
+_FLAT_RING = re.compile(rb'"segmentation"\s*:\s*\[\s*(\[\s*[-0-9][^]]*\])\s*\]')
 
-def pack_polygons(entry: dict[str, Any]) -> dict[str, Any]:
-    """A JSON object hook. Arrays take an eighth of the memory of Python's floats, which make up most of a file."""
+
+class PolygonPacker:
+    """Reads polygons into arrays, which take an eighth of the memory of Python's floats, and are most of a file.
+
+    The usual kind, one flat ring, is lifted out of the text first and parsed several times faster than `json` would.
+    """
+
+    def __init__(self) -> None:
+        self._rings: list[np.ndarray | None] = []
+
+    def lift(self, text: bytes) -> bytes:
+        return _FLAT_RING.sub(self._placeholder, text)
+
+    def _placeholder(self, match: re.Match[bytes]) -> bytes:
+        try:
+            self._rings.append(as_ring(orjson.loads(match[1])))
+        except ValueError:
+            return match[0]  # for `json` to place the fault
+        return b'"segmentation":"\\u0000%d"' % (len(self._rings) - 1) + b"\n" * match[0].count(b"\n")
+
+    def hook(self, entry: dict[str, Any]) -> dict[str, Any]:
+        """For each JSON object."""
+        marker = entry.get("segmentation")
+        if isinstance(marker, str) and marker[:1] == "\0" and marker[1:].isdecimal():
+            number = int(marker[1:])
+            entry["segmentation"] = self._rings[number : number + 1]
+            return entry
+        return _pack_others(entry)
+
+
+def _pack_others(entry: dict[str, Any]) -> dict[str, Any]:
     polygons = entry.get("segmentation")
     if isinstance(polygons, list) and polygons:
         one_ring = not isinstance(polygons[0], list) or (len(polygons[0]) == 2 and all(map(_is_point, polygons)))
@@ -19,7 +51,7 @@ def pack_polygons(entry: dict[str, Any]) -> dict[str, Any]:
 
 
 def read_shape(annotation: dict[str, Any], width: int, height: int, repairs: Counter[str]) -> Parts:
-    """The outline of an annotation that went through `pack_polygons`; empty if it has none."""
+    """The outline of an annotation that went through a `PolygonPacker`; empty if it has none."""
     segmentation = annotation.get("segmentation")
     if isinstance(segmentation, dict):
         return mask_parts(decode_rle(segmentation, width, height), repairs)

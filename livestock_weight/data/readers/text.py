@@ -17,10 +17,12 @@ def read_text(path: Path, limit: int) -> str:
         raise UserError(f"{path} is not UTF-8 text.", "Save it as UTF-8.") from None
 
 
-def read_label_json(path: Path, object_hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:
+def read_label_json(
+    path: Path, before: Callable[[bytes], bytes] = bytes, object_hook: Callable[[dict[str, Any]], Any] | None = None
+) -> Any:
     content, remedy = _within(path, MAX_JSON_BYTES), "Export the labels again."
     try:
-        return json.loads(content.read_bytes(), object_hook=object_hook)
+        return json.loads(before(content.read_bytes()), object_hook=object_hook)
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text.", "Open it in an editor, and save it as UTF-8.") from None
     except ValueError as error:
