@@ -1,5 +1,7 @@
 import json
 
+import av
+import numpy as np
 import pytest
 import torch
 
@@ -37,3 +39,19 @@ def test_parts_and_commands_are_measured(command, tmp_path):
     assert results["parts"][0]["worst_value_error_percent"] < 2 and len(results["parts"]) == 6
     helping, training = results["commands"]
     assert helping["peak_memory_mb"] < training["peak_memory_mb"] and 0 < training["percent_making_batches"] < 100
+
+
+def test_a_video_is_set_beside_the_bare_model(command, contour_run, weight_run, tmp_path):
+    with av.open(tmp_path / "short.mp4", "w") as file:
+        stream = file.add_stream("h264", 25, width=128, height=96)
+        for _ in range(4):
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(np.full((96, 128, 3), 90, np.uint8), "rgb24")))
+        file.mux(stream.encode())
+    keys = {"contour": contour_run, "weight": weight_run, "video": tmp_path / "short.mp4", "seconds": 0.01}
+    out = command("benchmark", "sections=[]", **keys, output_dir=tmp_path / "out")
+    bare, *others = json.loads((out / "benchmark.json").read_text())["video"]
+    assert others[1]["percent_of_bare"] == pytest.approx(100 * others[1]["frames_a_second"] / bare["frames_a_second"])
+    assert [row["what"] for row in others if "peak_memory_mb" in row] == [
+        "the command",
+        "the command, 10 times as long",
+    ]
