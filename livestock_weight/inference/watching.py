@@ -71,6 +71,9 @@ class Watch:
         self._numbers = itertools.count(1)
         network, self._workers = for_threads(weigher.outliner.network)
         self._outliner = replace(weigher.outliner, network=network)
+        # The outliners hold every core, so the weight network takes no more threads than one of them.
+        scale = weigher.scale and replace(weigher.scale, network=for_threads(weigher.scale.network)[0])
+        self._weigh = replace(weigher, scale=scale).weigh
 
     def __iter__(self) -> Generator[Moment, None, None]:
         for clip in self.clips:
@@ -79,7 +82,7 @@ class Watch:
 
     def _one_by_one(self, clip: Clip) -> Iterator[Moment]:
         for shot, image, found, _ in self._outlined(clip, self.weigher.min_score):
-            moment = moment_of(clip, shot, image, self.weigher.weigh(image, found))
+            moment = moment_of(clip, shot, image, self._weigh(image, found))
             for animal in moment.animals:
                 tally = Tally(None, shot.file_name, moment.date, shot.seconds)
                 tally.add(animal, shot.seconds, image if self.pictures else None)
@@ -125,7 +128,7 @@ class Watch:
             owners = tracker.update([animal.contour for animal in found], scores, shot.seconds or 0, image.shape[1::-1])
             pairs = [(animal, trail) for animal, trail in zip(found, owners, strict=True) if trail]
             usual = np.array([trail.usual_area for _, trail in pairs])
-            animals = self.weigher.weigh(image, [animal for animal, _ in pairs], usual)
+            animals = self._weigh(image, [animal for animal, _ in pairs], usual)
             held.append(_Seen(shot, image, animals, [trail for _, trail in pairs]))
             if len(held) > FRAMES_TO_CONFIRM:
                 yield held.popleft(), held

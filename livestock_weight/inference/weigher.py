@@ -129,6 +129,10 @@ class Weigher:
         """The frame's outlined animals, each with a weight or the cause for which it gets none."""
         size, outlines = frame.shape[1::-1], [animal.contour for animal in animals]
         causes = judge(outlines, size, self.scale.profile if self.scale else None, usual_areas).causes
+        causes = [
+            cause or ("unsure" if animal.score < self.min_score else None)
+            for animal, cause in zip(animals, causes, strict=True)
+        ]
         kept, weights = [index for index, cause in enumerate(causes) if not (cause and self.reject)], {}
         if self.scale:
             found = self.scale(

@@ -16,6 +16,7 @@ CAUSES = {
     "merged": "merged with a neighbour",
     "size": "far larger or smaller than the training animals",
     "shape": "unlike the training animals in shape",
+    "unsure": "outlined with too low a score",
 }
 EDGE_MARGIN = 0.01  # of the frame's long side: an outline of a cut animal often stops just short of the edge
 SHARED = 0.15  # of an outline's core that another's may cover

@@ -51,10 +51,13 @@ def predict(command, contour_run, weight_run, tmp_path):
     )
 
 
-def test_videos_and_a_log_give_each_animals_weight_and_growth(predict, barn, tmp_path):
+def test_videos_and_a_log_give_each_animals_weight_and_growth(command, train, weight_run, barn, tmp_path):
+    # The shared contour run outlines too roughly for weights to be compared with the scale's.
+    longer = "train.steps=600", "train.batch_size=8", "task.augment.crop=96", "train.validations=1"
+    runs = {"contour": train("cien_fast", tmp_path / "contour", *longer), "weight": weight_run}
     log = tmp_path / "log.csv"
     log.write_text((barn / "rfid.csv").read_text().replace(",1001,", ",=<b>1001</b>,"))
-    out = predict(source=barn / "videos", identities=log)
+    out = command("predict", **runs, source=barn / "videos", identities=log, output_dir=tmp_path / "out")
     scale = {row["animal_id"].replace("1001", "'=<b>1001</b>"): row for row in rows(barn / "weights.csv")}
     growth, tracks, coco = rows(out / "growth.csv"), rows(out / "animals.csv"), COCO(out / "instances.json")
     assert len(growth) >= 3 and any(row["daily_gain_kg"] for row in growth)
@@ -85,6 +88,12 @@ def test_videos_and_a_log_give_each_animals_weight_and_growth(predict, barn, tmp
                 "yuv420p",
             )
         assert [seconds for seconds, _ in read_video(path)] == pytest.approx(np.arange(56) / 4)
+
+
+def test_an_outline_that_only_continues_a_track_gets_no_weight(contour_run, weight_run, video):
+    animals = [animal for moment in Weigher.load(contour_run, weight_run).watch(video) for animal in moment.animals]
+    assert {animal.weight_kg for animal in animals if animal.score < 0.3} == {None}
+    assert {animal.score < 0.3 for animal in animals if animal.rejected == "unsure"} == {True}
 
 
 def test_python_gets_the_stream_that_predict_writes(predict, contour_run, weight_run, video):
