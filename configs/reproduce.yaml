@@ -7,6 +7,7 @@ defaults:
 table: ??? # such as cien_lwen/3, or cien_lwen, all, your own YAML file, or a [list] of these
 budget: laptop # smoke, laptop or paper
 seeds: 1 # more give a mean and a standard deviation
+repeats: null # random splits, of a table that repeats its split; by default the paper's number, or 1 at smoke
 plan_only: false
 runs_dir: runs/reproduce # where runs are kept, and found again by any table that needs them
 contour: null # weigh this run's outlines, and train no contour model for that

@@ -8,6 +8,7 @@ defaults:
 
 budget: laptop # smoke, laptop or paper
 seed: 0
+init_from: null # a run whose trained backbone this one starts from
 device: auto # cpu, cuda or cuda:N
 export: true # after training: the ONNX file, and the held-out results that intervals are calibrated on
 usual_minutes: 12.0 # that the model's laptop recipe takes on 2 cores; only for `reproduce`'s estimate

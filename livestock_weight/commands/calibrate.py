@@ -16,7 +16,7 @@ from livestock_weight.inference.evaluation import Outlines, match_outlines
 from livestock_weight.inference.held_out import contour_key, save_weights
 from livestock_weight.inference.intervals import Intervals, Residual
 from livestock_weight.inference.runtimes import load_outliner, load_scale
-from livestock_weight.tasks.decoding import Scale
+from livestock_weight.tasks.weighing import Scale
 from livestock_weight.training.run import RUN_FILES, Run, copy_network
 
 

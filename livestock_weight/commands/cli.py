@@ -17,7 +17,9 @@ VERBS = {
     "prepare": "turn raw video into a data set to label: source=PATH [contour=RUN] [data.weigh_sheet=FILE]",
     "calibrate": "adapt a weight run to another camera: run=RUN data=coco data.root=FOLDER [contour=RUN]",
     "reproduce": "train, score and write a paper's table and figures: table=cien_lwen/3 [data=lisap data.root=FOLDER]",
-    "simulate": "write a simulated pen: [kind=video] output_dir=FOLDER",
+    "tune": "search a model's settings on validation data: model=cnn_vit [trials=20] [data=photos data.root=FOLDER]",
+    "measure": "find and measure the cattle in 3D scans: source=PATH [weight=RUN]",
+    "simulate": "write simulated data: [kind=video, aisle, sows or sides] output_dir=FOLDER",
     "export": "write a run as ONNX, for computers without torch: run=RUN",
     "benchmark": "time the models beside their references: [contour=RUN] [peer=JSON]",
 }
@@ -72,6 +74,8 @@ def run(verb: str, arguments: list[str]) -> None:
 
     from livestock_weight.commands import config
 
+    if verb in ("train", "tune"):
+        arguments = config.with_default_model(arguments)
     mistakes: list[Exception | None] = []
 
     @hydra.main(str(config.FOLDER), verb, version_base="1.3")

@@ -15,13 +15,23 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from livestock_weight.errors import UserError, unknown
+from livestock_weight.simulate import LAYOUTS
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 FOLDER = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"  # wheel or checkout
 GROUPS = ("model", "data")
 PATH_KEYS = {"output_dir", "run", "contour", "weight", "source", "peer", "runs_dir", "table", "identities", "video"}
+PATH_KEYS |= {"init_from", "keypoints", "backfat", "parts", "sheet"}
 PATH_KEYS |= {"data.root", "data.weigh_sheet", "start"}  # the last is no path, but may hold a space
-RECIPE_KEYS = ("model", "task", "data", "budget", "seed", "train")
+RECIPE_KEYS = ("model", "task", "data", "budget", "seed", "train", "init_from")
+# For data that the usual model cannot learn from.
+DEFAULT_MODELS = {
+    "table": "allometric",
+    "sows": "cnn_vit",
+    "photos": "cnn_vit",
+    "sides": "pointnet",
+    "parts": "pointnet",
+}
 LENGTH_KEYS = ("train.epochs", "train.steps", "train.max_minutes")
 # Keys that may be null, and so have no default to take a type from.
 NULLABLE = {
@@ -31,6 +41,7 @@ NULLABLE = {
     **dict.fromkeys(["data.max_train_kg", "max_fps", "threshold"], float),
     **{f"{camera}.{key}": float for camera in ("camera", "trained_camera") for key in ("height_m", "fov_deg")},
     "animals": int,
+    "repeats": int,
     "track": bool,
     "camera.frame_size": list,
     "train.milestones": list,
@@ -47,6 +58,12 @@ def quote_path(argument: str, verb: str, sweeping: bool) -> str:
         return argument
     several = sweeping and key != "output_dir" and not Path(value).expanduser().exists()
     return f"{key}={','.join(map(quoted, value.split(',') if several else [value]))}"
+
+
+def with_default_model(arguments: Sequence[str]) -> list[str]:
+    given = dict(argument.partition("=")[::2] for argument in arguments)
+    model = None if "model" in given else DEFAULT_MODELS.get(given.get("data", ""))
+    return [*arguments, *[f"model={model}"] * bool(model)]
 
 
 def quoted(text: str) -> str:
@@ -76,6 +93,7 @@ def checked(composed: DictConfig, verb: str, arguments: Sequence[str]) -> dict[s
 def recipe_for(overrides: Sequence[str]) -> dict[str, Any]:
     """What `train` would make of these overrides, of which the last for each key counts, and its `usual_minutes`."""
     kept = list({override.partition("=")[0]: override for override in overrides}.values())
+    kept = with_default_model(kept)
     try:
         config = checked(_compose("train", kept), "train", kept)
     except (HydraException, OmegaConfBaseException) as error:
@@ -108,8 +126,8 @@ def _with_budget(composed: DictConfig, given: dict[str, Any]) -> DictConfig:
     if composed.budget not in budgets:
         raise unknown("budget", composed.budget, budgets)
     changes = dict(leaves(OmegaConf.to_container(budgets[composed.budget])))
-    if "pen" not in composed.data:
-        changes = {key: value for key, value in changes.items() if not key.startswith("data.pen.")}
+    absent = tuple(f"data.{name}." for name in LAYOUTS if name not in composed.data)
+    changes = {key: value for key, value in changes.items() if not key.startswith(absent)}
     for layer in (changes, given):
         if any(layer.get(key) is not None for key in LENGTH_KEYS):
             layer = dict.fromkeys(LENGTH_KEYS) | layer

@@ -2,17 +2,29 @@ from pathlib import Path
 from typing import Any
 
 from livestock_weight.commands.sources import open_source, raise_problems
+from livestock_weight.errors import UserError
 from livestock_weight.files import choose_folder, exclusive
 from livestock_weight.inference.watching import Watch
 from livestock_weight.inference.weigher import Weigher
 from livestock_weight.reports.predictions import write_predictions
 from livestock_weight.signals import deferred_stop
+from livestock_weight.training.run import Run
 
 WEIGHER_KEYS = ("contour", "weight", "min_score", "reject", "runtime", "device")
 DAYS_SHOWN = 10
 
 
 def run(config: dict[str, Any]) -> None:
+    if config["backfat"]:
+        from livestock_weight.commands.predict_backfat import predict_backfat
+
+        return predict_backfat(config)
+    if not config["contour"]:
+        if not (config["weight"] and Run.open(config["weight"]).card.task == "tabular"):
+            raise UserError("predict needs contour=...", "`livestock-weight predict --help` lists the keys.")
+        from livestock_weight.commands.predict_table import predict_table
+
+        return predict_table(config)
     clips, log = open_source(config, reconnect_seconds=config["reconnect_seconds"])
     folder = choose_folder(config["output_dir"], Path("outputs/predict"), config["overwrite"])
     watch = Watch(

@@ -2,19 +2,20 @@ from pathlib import Path
 from typing import Any
 
 from livestock_weight.errors import unknown
-from livestock_weight.experiments.datasets import filling, simulate_pen
+from livestock_weight.experiments.datasets import filling, simulate
 from livestock_weight.files import new_folder
 
-KINDS = ("photos", "video")
+KINDS = ("photos", "video", "aisle", "sows", "sides")
 
 
 def run(config: dict[str, Any]) -> None:
     if config["kind"] not in KINDS:
         raise unknown("kind", config["kind"], KINDS)
     folder, video = new_folder(config["output_dir"], Path("outputs/simulate")), config["video"]
-    if config["kind"] == "photos":
-        simulate_pen(folder, config["pen"])
-        print(f"Wrote a simulated pen in LISAP's layout. Train on it with: data=simulated data.root={folder}")
+    if config["kind"] != "video":
+        name, group = ("pen", "simulated") if config["kind"] == "photos" else (config["kind"], config["kind"])
+        simulate(name, folder, config[name])
+        print(f"Wrote simulated data. Train on it with: data={group} data.root={folder}")
         return
     from livestock_weight.experiments.filming import film_pen
 

@@ -46,6 +46,8 @@ def fingerprint(dataset: Dataset, splits: Iterable[str]) -> str:
             digest.update(repr((split, frame.file_name, size, facts)).encode())
             for part in (part for label in frame.labels for part in label.parts):
                 digest.update(part.tobytes())
+            for points in (label.keypoints for label in frame.labels if label.keypoints is not None):
+                digest.update(points.tobytes())
     return digest.hexdigest()
 
 

@@ -20,6 +20,7 @@ class Label:
     animal_id: str | None = None
     date: datetime.date | None = None
     crowd: bool = False
+    keypoints: np.ndarray | None = None  # (K, 3) float32 x, y and COCO's visibility: 0 unknown, 1 hidden, 2 seen
 
     @property
     def outline(self) -> np.ndarray:
@@ -45,3 +46,4 @@ class Dataset:
     split_by: str = "user"  # who or what made the split: "user", "paper", "animal", "day" or "image"
     has_photos: bool = True  # false where the images are only masks
     weigh_sheet: Path | None = None  # that its weights are from
+    keypoint_names: tuple[str, ...] = ()

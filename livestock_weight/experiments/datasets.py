@@ -1,6 +1,7 @@
 """The `data.*` keys to a split data set."""
 
-import functools
+import importlib
+import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,10 +17,9 @@ from livestock_weight.data.splits import split_dataset, unsplit
 from livestock_weight.data.weight_limit import split_at_weight
 from livestock_weight.errors import UserError
 from livestock_weight.files import replacing
+from livestock_weight.simulate import LAYOUTS, simulator_of
 
-SIMULATED_PENS = Path("data/simulated")
-# These name a folder, and may come from somebody else's run.
-PEN_KEYS = ("groups", "pigs_per_group", "days", "frames_per_day", "width", "seed", "camera_height_m", "camera_tilt_deg")
+SIMULATED = Path("data/simulated")
 
 
 def locate(data: dict[str, Any]) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def open_dataset(
 
 
 def read_data(data: dict[str, Any]) -> Dataset:
-    layout = "lisap" if data["format"] == "simulated" else data["format"]
+    layout = LAYOUTS[simulator_of(data)] if data["format"] == "simulated" else data["format"]
     return read_dataset(layout, make_data(data), data["weigh_sheet"], data["date_order"])
 
 
@@ -65,32 +65,37 @@ def split_data(dataset: Dataset, data: dict[str, Any], weighed: bool) -> Dataset
 
 
 @contextmanager
-def filling(folder: Path, title: str, total: float | None) -> Iterator[tuple[Path, Callable[[], None]]]:
-    """An empty folder that becomes `folder` when it is full, and a function that advances a progress bar."""
+def filling(folder: Path, title: str, total: float | None = None) -> Iterator[tuple[Path, Callable[..., None]]]:
+    """An empty folder that becomes `folder` when it is full, and `advance(total=None)` for a progress bar."""
     with replacing(folder) as partial, Progress(console=Console(stderr=True), transient=True) as bar:
         partial.mkdir()
-        yield partial, functools.partial(bar.advance, bar.add_task(title, total=total))
+        task = bar.add_task(title, total=total)
+        yield partial, lambda total=None: bar.update(task, advance=1, total=total)
 
 
-def simulate_pen(folder: Path, pen: dict[str, Any]) -> None:
-    from livestock_weight.simulate.pen import write_pen
+def simulate(name: str, folder: Path, settings: dict[str, Any]) -> None:
+    with filling(folder, f"simulating the {name}") as (partial, advance):
+        _writer(name)(partial, **settings, on_frame=advance)
 
-    with filling(folder, "simulating a pen", pen["groups"] * pen["days"] * pen["frames_per_day"]) as (partial, advance):
-        write_pen(partial, **pen, on_frame=advance)
+
+def _writer(name: str) -> Callable[..., None]:
+    return getattr(importlib.import_module(f"livestock_weight.simulate.{name}"), f"write_{name}")
 
 
 def make_data(data: dict[str, Any]) -> Path:
-    """The data's folder. A simulated pen is written on first use."""
+    """The data's folder. Simulated data is written on first use."""
     if data["root"]:
         return Path(data["root"])
-    pen = data.get("pen")
-    if not isinstance(pen, dict) or not all(key in PEN_KEYS and isinstance(pen[key], int | float) for key in pen):
-        raise UserError("data.pen is not a simulated pen's keys and numbers.", "docs/simulator.md lists them.")
-    folder = SIMULATED_PENS / "-".join(f"{key}{value}" for key, value in sorted(pen.items()))
+    name = simulator_of(data)
+    # The settings name a folder, and may come from somebody else's run.
+    settings, keys = data.get(name), set(inspect.signature(_writer(name)).parameters) - {"root", "on_frame"}
+    if not isinstance(settings, dict) or not all(k in keys and isinstance(v, int | float) for k, v in settings.items()):
+        raise UserError(f"data.{name} is not a simulator's keys and numbers.", "docs/simulator.md lists them.")
+    folder = SIMULATED / "-".join([name, *(f"{key}{value}" for key, value in sorted(settings.items()))])
     if not folder.exists():
         try:
-            simulate_pen(folder, pen)
+            simulate(name, folder, settings)
         except OSError:
-            if not folder.exists():  # otherwise another process has just made the same pen
+            if not folder.exists():  # otherwise another process has just made the same
                 raise
     return folder

@@ -1,13 +1,14 @@
 """Measured lines to a table, with the paper's values beside ours and a caption that says what ours are."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from livestock_weight.experiments.measuring import Outcome
 from livestock_weight.experiments.planning import Trial
-from livestock_weight.experiments.tables import COLUMNS, Entry, Table
+from livestock_weight.experiments.tables import Entry, Table
 from livestock_weight.reports.sheets import Cell, Number, Sheet
 
 SPLITS = {"paper": "the paper's", "user": "the data's own"}
@@ -17,7 +18,7 @@ SPLITS = {"paper": "the paper's", "user": "the data's own"}
 class Line:
     entry: Entry
     trials: list[Trial] = field(default_factory=list)
-    outcomes: list[Outcome] = field(default_factory=list)  # one for each seed
+    outcomes: list[Outcome] = field(default_factory=list)  # one for each seed and random split
     failure: str = ""
     lack: str = ""  # what the data would need for this line
 
@@ -30,7 +31,7 @@ class Setting:
     budget: str
     overrides: Sequence[str]
     hardware: str  # of this process, which does the timing
-    as_published: bool  # on LISAP, at the paper's budget
+    lacks: str | None  # the paper's data, by name, unless this is that data at the paper's budget
 
     def caption(self, outcomes: Sequence[Outcome]) -> str:
         """For results of these outcomes, or with none for a description of the data."""
@@ -41,28 +42,46 @@ class Setting:
         text += f"trained on {_listed(each.metrics['hardware'] for each in outcomes)}."
         if self.budget == "smoke":
             text += " Smoke runs only show that the code works."
-        return text + " This is not a reproduction, which needs LISAP and budget=paper." * (not self.as_published)
+        return text + f" This is not a reproduction, which needs {self.lacks} and budget=paper." * bool(self.lacks)
+
+
+class Row(NamedTuple):
+    entry: Entry
+    labels: dict[str, str]
+    values: Sequence[Mapping[str, float | str | None]]  # by column, for each seed or split
+    note: str = ""
+
+
+def tabulate(table: Table, rows: Sequence[Row], caption: str) -> Sheet:
+    """Ours beside the paper's. The table's note and source are added to the caption."""
+    headings = list(dict.fromkeys(heading for row in rows for heading in row.labels))
+    header, cells = list(headings), [list[Cell](row.labels.get(heading, "") for heading in headings) for row in rows]
+    for key, (heading, digits) in table.columns.items():
+        count = 1 + any(key in entry.paper for entry in table.entries)
+        header += [heading, f"{heading} (paper)"][:count]
+        for line, (entry, _, values, _) in zip(cells, rows, strict=True):
+            published = Number(entry.paper[key], digits, entry.paper_deviation.get(key)) if key in entry.paper else ""
+            line += [_ours([each.get(key) for each in values], digits, key != "parameters"), published][:count]
+    if any(row.note for row in rows):
+        header.append("Note")
+        cells = [[*line, row.note] for line, row in zip(cells, rows, strict=True)]
+    caption = " ".join(filter(None, [caption, table.note, table.source and f"The paper's: {table.source}"]))
+    return Sheet(table.title, caption, header, cells)
 
 
 def lay_out(table: Table, lines: Sequence[Line], setting: Setting) -> Sheet:
     possible = {line.entry.block for line in lines if not line.lack}
     dropped = [line for line in lines if line.entry.block not in possible]
     lines = [line for line in lines if line.entry.block in possible]
-    labels = [_labels(line) for line in lines]
-    headings = list(dict.fromkeys(heading for each in labels for heading in each))
-    beside = [key for key in table.columns if any(key in line.entry.paper for line in lines + dropped)]
-    header, rows = list(headings), [list[Cell](each.get(heading, "") for heading in headings) for each in labels]
-    for key in table.columns:
-        heading, digits = COLUMNS[key]
-        header += [heading, f"{heading} (paper)"][: 1 + (key in beside)]
-        for row, line in zip(rows, lines, strict=True):
-            published = Number(line.entry.paper[key], digits) if key in line.entry.paper else ""
-            row += [_ours(line, key), published][: 1 + (key in beside)]
-    if any(line.failure or line.lack for line in lines):
-        header.append("Note")
-        for row, line in zip(rows, lines, strict=True):
-            row.append(f"failed: {line.failure}" if line.failure else line.lack and f"not run: {line.lack}")
-    return Sheet(table.title, _caption(table, lines, dropped, setting), header, rows)
+    rows = [
+        Row(line.entry, _labels(line), [], f"failed: {line.failure}")
+        if line.failure
+        else Row(
+            line.entry, _labels(line), [each.values for each in line.outcomes], line.lack and f"not run: {line.lack}"
+        )
+        for line in lines
+    ]
+    return tabulate(table, rows, _caption(table, lines, dropped, setting))
 
 
 def _labels(line: Line) -> dict[str, str]:
@@ -76,14 +95,13 @@ def _labels(line: Line) -> dict[str, str]:
     return {"Split": made and SPLITS.get(made, f"by {made}")} | labels
 
 
-def _ours(line: Line, key: str) -> Cell:
-    values = [outcome.values.get(key) for outcome in line.outcomes]
-    if line.failure or not values or None in values:
+def _ours(values: Sequence[Any], digits: int, varies: bool) -> Cell:
+    if not values or None in values:
         return ""
     if isinstance(values[0], str):
         return values[0]
-    numbers, varies = np.array(values, float), len(values) > 1 and key != "parameters"
-    return Number(numbers.mean(), COLUMNS[key].digits, numbers.std(ddof=1) if varies else None)
+    numbers = np.array(values, float)
+    return Number(numbers.mean(), digits, numbers.std(ddof=1) if varies and len(values) > 1 else None)
 
 
 def _caption(table: Table, lines: Sequence[Line], dropped: Sequence[Line], setting: Setting) -> str:
@@ -92,7 +110,8 @@ def _caption(table: Table, lines: Sequence[Line], dropped: Sequence[Line], setti
         setting.caption(outcomes) if outcomes else f"No run on {setting.data} ended, at the {setting.budget} budget."
     ]
     seeds = max(len(line.outcomes) for line in lines)
-    parts.append(f"Mean ± standard deviation of {seeds} seeds." if seeds > 1 else "One seed.")
+    kind = "random split" if table.repeats > 1 else "seed"
+    parts.append(f"Mean ± standard deviation of {seeds} {kind}s." if seeds > 1 else f"One {kind}.")
     if weighed := [outcome for outcome in outcomes if outcome.weighings]:
         parts.append(f"Errors are of {'animal-day means' if weighed[0].per_animal_day else 'single frames'}.")
     if left_out := max((outcome.left_out for outcome in outcomes), default=0):
@@ -101,7 +120,7 @@ def _caption(table: Table, lines: Sequence[Line], dropped: Sequence[Line], setti
         parts.append(f"FPS is of one {'animal' if weighed else 'frame'} a call, on torch and {setting.hardware}.")
     if dropped:
         parts.append(f"Some lines are left out: {_listed(line.lack for line in dropped)}.")
-    return " ".join(filter(None, [*parts, table.note, table.source and f"The paper's: {table.source}"]))
+    return " ".join(parts)
 
 
 def _scored_on(outcome: Outcome) -> str:

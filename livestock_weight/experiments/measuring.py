@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -46,18 +47,17 @@ class Measurer:
     _outlines: dict[str, Outlines] = field(default_factory=dict)
     _speeds: dict[str, float] = field(default_factory=dict)
 
-    def __call__(self, entry: Entry, trial: Trial, timed: bool) -> Outcome:
+    def __call__(self, entry: Entry, trial: Trial, columns: Collection[str]) -> Outcome:
         job = trial.job
         runs, metrics = [Run.open(folder) for folder in job.parts], read_json(job.folder / METRICS)
         scored = [_scored(trial.other_pen or dataset) for dataset in job.parts.values()]
-        values: dict[str, float | str | None] = {}
+        values: dict[str, float | str | None] = {key: _look_up(metrics, key) for key in columns}
         if entry.method == "model":
             train = job.recipe["train"]
-            values = {"parameters": runs[0].card.profile["parameters"] / 1e6, "steps": metrics["step"]}
+            values |= {"parameters": runs[0].card.profile["parameters"] / 1e6, "steps": metrics["step"]}
             values["start"] = (train["pretrained_from"] or "ImageNet") if train["pretrained"] else "random"
-            values["fps"] = self._speed(runs[0], scored[0]) if timed else None
-        if runs[0].card.task == "segmentation":
-            values |= {key: value for key, value in metrics.items() if key.startswith("mask_ap")}
+            values["fps"] = self._speed(runs[0], scored[0]) if "fps" in columns else None
+        if runs[0].card.role != "weight":
             return Outcome(entry, runs[0], scored[0], metrics, values)
         contours = (
             [Run.open(each) for each in trial.contour.parts] if isinstance(trial.contour, Job) else [trial.contour]
@@ -112,6 +112,13 @@ class Measurer:
             turns, watch = itertools.cycle(calls), Stopwatch(TIMED_SECONDS, choose_device(self.device))
             self._speeds[key] = 1000 / watch.race(len(calls), call=lambda: next(turns)())["call"]["median_ms"]
         return self._speeds[key]
+
+
+def _look_up(metrics: Any, key: str) -> Any:
+    """Of a key such as per_frame.model.mae."""
+    for part in key.split("."):
+        metrics = metrics.get(part) if isinstance(metrics, dict) else None
+    return metrics if isinstance(metrics, int | float | str) else None
 
 
 def _scored(dataset: Dataset) -> list[Frame]:

@@ -15,7 +15,8 @@ from livestock_weight.data.splits import strictest_grouping, unsplit
 from livestock_weight.errors import UserError
 from livestock_weight.experiments.datasets import locate, read_data
 from livestock_weight.experiments.tables import Entry
-from livestock_weight.experiments.training import Recipe, folds_of, split_for
+from livestock_weight.experiments.training import Recipe, folds_of, lacking, split_for
+from livestock_weight.simulate import LAYOUTS
 from livestock_weight.training.run import METRICS, Run
 
 
@@ -30,6 +31,11 @@ class Job:
     folder: Path
     parts: dict[Path, Dataset]  # each fold's run folder and split, or else the one
     usual_minutes: float
+    before: "Job | None"  # whose backbone it starts from
+
+    @property
+    def lineage(self) -> list["Job"]:
+        return [*(self.before.lineage if self.before else ()), self]
 
     @property
     def finished(self) -> bool:
@@ -46,7 +52,7 @@ class Trial:
 
     @property
     def jobs(self) -> list[Job]:
-        return [each for each in (self.contour, self.job) if isinstance(each, Job)]
+        return [job for each in (self.contour, self.job) if isinstance(each, Job) for job in each.lineage]
 
 
 @dataclass
@@ -55,7 +61,7 @@ class Planner:
     runs_dir: Path
     contour: Run | None  # stands in for every contour model whose outlines are weighed
     other_pens: list[str]
-    _jobs: dict[tuple[str, ...], Job] = field(default_factory=dict)
+    _jobs: dict[tuple[tuple[str, ...], Job | None], Job] = field(default_factory=dict)
     _made: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -63,10 +69,13 @@ class Planner:
         self.whole = read_data(self.data)
         self.frames = [frame for frames in self.whole.splits.values() for frame in frames]
 
-    def trial(self, entry: Entry, seed: int) -> Trial:
-        common = (*self._split(entry.split), f"seed={seed}")
-        job = self._job((*entry.train, *common))
-        if job.recipe["task"]["kind"] == "segmentation" and (
+    def trial(self, entry: Entry, seed: int, split_seed: int | None = None) -> Trial:
+        common = (*self._split(entry.split), f"seed={seed}", *[f"data.split_seed={split_seed}"] * bool(split_seed))
+        before = None
+        for overrides in entry.after:
+            before = self._job((*overrides, *common), before)
+        job = self._job((*entry.train, *common), before)
+        if job.recipe["task"]["kind"] != "regression" and (
             entry.contour or entry.other_pen or entry.view != "original"
         ):
             raise UserError("contour, other_pen and view are for weight models.", "Remove them from this row.")
@@ -92,26 +101,28 @@ class Planner:
             return [f"data.split_by={by}"]
         return []
 
-    def _job(self, overrides: tuple[str, ...]) -> Job:
-        if overrides not in self._jobs:
+    def _job(self, overrides: tuple[str, ...], before: Job | None = None) -> Job:
+        if (overrides, before) not in self._jobs:
             recipe = self.compose(overrides)
             recipe["data"], minutes = locate(recipe["data"]), recipe.pop("usual_minutes")
             self._check_data(recipe)
+            if before and len(before.parts) > 1:
+                raise NotApplicable("a backbone is not passed on between folds")
+            recipe["init_from"] = before.folder.name if before else recipe["init_from"]
             splits = [self._splits(part) for part in folds_of(recipe, Path()).values()]
             name = digest(recipe, [mark for _, mark in splits], importlib.metadata.version("livestock-weight"))
             folder = self.runs_dir / f"{recipe['model']['name']}-{name}"
             parts = dict(zip(folds_of(recipe, folder), (dataset for dataset, _ in splits), strict=True))
-            self._jobs[overrides] = Job(overrides, recipe, folder, parts, minutes)
-        return self._jobs[overrides]
+            recipe["init_from"] = str(before.folder.resolve()) if before else recipe["init_from"]
+            self._jobs[overrides, before] = Job(overrides, recipe, folder, parts, minutes, before)
+        return self._jobs[overrides, before]
 
     def _check_data(self, recipe: Recipe) -> None:
         task = recipe["task"]
-        if any(recipe["data"].get(key) != self.data.get(key) for key in ("format", "root", "pen", "weigh_sheet")):
+        if any(recipe["data"].get(key) != self.data.get(key) for key in ("format", "root", "weigh_sheet", *LAYOUTS)):
             raise UserError("A row names other data.", "Give data= and data.root= on the command line.")
-        if task["kind"] == "regression" and not any(label.weight_kg for each in self.frames for label in each.labels):
-            raise NotApplicable("the data has no weights")
-        if not self.whole.has_photos and (task["kind"] == "segmentation" or task.get("input") == "segmented"):
-            raise NotApplicable("the data has no photos")
+        if lack := lacking(self.whole, task):
+            raise NotApplicable(f"the data has no {lack}")
 
     def _splits(self, recipe: Recipe) -> tuple[Dataset, str]:
         key = digest(recipe["data"], recipe["task"]["kind"])

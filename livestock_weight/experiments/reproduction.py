@@ -38,12 +38,13 @@ class Reproduction:
         self.say = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True).print
         self.measure = Measurer(self.device)
 
-    def plan(self, tables: Sequence[Table], seeds: int) -> list[list[Line]]:
+    def plan(self, tables: Sequence[Table], seeds: int, repeats: int | None) -> list[list[Line]]:
         """Each table's lines, after printing what they need."""
         plans = [[Line(entry) for entry in table.entries] for table in tables]
-        for line in (line for lines in plans for line in lines):
+        for table, line in ((table, line) for table, lines in zip(tables, plans, strict=True) for line in lines):
+            splits = range(repeats or table.repeats) if table.repeats > 1 else [None]
             try:
-                line.trials = [self.planner.trial(line.entry, seed) for seed in range(seeds)]
+                line.trials = [self.planner.trial(line.entry, seed, split) for seed in range(seeds) for split in splits]
             except NotApplicable as lack:
                 line.lack = str(lack)
             except UserError as error:
@@ -63,7 +64,7 @@ class Reproduction:
             self._train(job)
         for line in lines:
             if not line.failure:
-                line.failure = self._attempt(functools.partial(self._score, line, "fps" in table.columns))
+                line.failure = self._attempt(functools.partial(self._score, line, table))
             if line.failure:
                 self.failures.append(f"{table.name}, {', '.join(line.entry.labels.values())}: {line.failure}")
         if lines and all(line.lack for line in lines):
@@ -81,6 +82,9 @@ class Reproduction:
     def _train(self, job: Job) -> None:
         if job.finished or job.folder in self._failed_jobs:
             return
+        if job.before and job.before.folder in self._failed_jobs:
+            self._failed_jobs[job.folder] = self._failed_jobs[job.before.folder]
+            return
         self.say(f"Training {' '.join(job.overrides)}. Runs left: {len(self._waiting)}. {self._estimate()}")
         started = time.monotonic()
 
@@ -94,24 +98,25 @@ class Reproduction:
         self._waiting = [each for each in self._waiting if each.folder != job.folder]
         self.say(f"Failed: {failure}" if failure else f"Done in {time.monotonic() - started:.0f} s.")
 
-    def _score(self, line: Line, timed: bool) -> None:
+    def _score(self, line: Line, table: Table) -> None:
         for job in _jobs([line]):
             if job.folder in self._failed_jobs:
                 raise UserError(self._failed_jobs[job.folder])
-        line.outcomes = [self.measure(line.entry, trial, timed) for trial in line.trials]
+        line.outcomes = [self.measure(line.entry, trial, table.columns) for trial in line.trials]
 
     def _draw(self, table: Table, figure: Figure, lines: list[Line]) -> None:
         name = "-".join([*table.name.split("/")[:-1], figure.name])
         remove(self.folder, [f"{name}{suffix}" for suffix in (".png", *SUFFIXES)])
-        outcomes = [
-            line.outcomes[0]
+        repeats = [
+            line.outcomes
             for line in lines
             if line.outcomes and figure.where.items() <= (line.entry.labels | {"block": line.entry.block}).items()
         ]
         try:
-            if lines and not outcomes:
+            if lines and not repeats:
                 raise NotApplicable("none of its lines has a result")
-            canvas = Canvas(self.folder, name, figure, outcomes, self.planner.frames, self.setting.caption)
+            first = [outcomes[0] for outcomes in repeats]
+            canvas = Canvas(self.folder, name, figure, first, self.planner.frames, self.setting.caption, repeats)
             FIGURES[figure.kind](canvas)
             self.written.append(name)
         except NotApplicable as lack:

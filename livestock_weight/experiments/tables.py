@@ -1,5 +1,6 @@
 """A table's YAML file: its runs, columns, figures and the paper's values. docs/reproduction.md gives the format."""
 
+import pkgutil
 import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from livestock_weight.errors import UserError, unknown
+from livestock_weight.experiments import studies
 
 
 class Column(NamedTuple):
@@ -32,6 +34,7 @@ COLUMNS = {
     "steps": Column("Steps", 0),
     "start": Column("Start", 0),
 }
+OPTIONS: dict[str, Any] = {"data": str, "published_on": str, "repeats": int, "study": str}
 CHOICES = {"split": (None, "paper", "unseen"), "method": ("model", "area_law", "mean")}
 
 
@@ -50,6 +53,9 @@ class Entry:
     other_pen: int | None = None  # score on this one of `other_pens`, from 1
     simulated_pen: dict[str, Any] = field(default_factory=dict)  # which stands in for it on simulated data
     ours: bool = False
+    after: tuple[tuple[str, ...], ...] = ()  # runs whose backbones are passed on, one to the next and then to this
+    options: dict[str, Any] = field(default_factory=dict)  # for the table's study
+    paper_deviation: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -67,9 +73,13 @@ class Table:
     title: str
     source: str  # where the paper's values are from, and what they were measured on
     note: str
-    columns: list[str]
+    columns: dict[str, Column]
     entries: list[Entry]
     figures: list[Figure]
+    data: str = "simulated"  # the simulator that stands in, unless the command names other data
+    published_on: str = "LISAP"
+    repeats: int = 1  # random splits
+    study: str | None = None  # a file of `studies/`, for a table that is not one training a line
 
     @property
     def stem(self) -> str:
@@ -95,15 +105,18 @@ def _read_table(name: str, path: Path, figure_kinds: Collection[str]) -> Table:
         return _table(name, yaml.safe_load(path.read_bytes()), figure_kinds)
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
-    except (yaml.YAMLError, TypeError, AttributeError, ValueError, RecursionError) as error:
+    except (yaml.YAMLError, TypeError, AttributeError, KeyError, ValueError, RecursionError) as error:
         cause = " ".join(str(error).split())
         raise UserError(f"{path} is not a table: {cause}", "docs/reproduction.md gives the format.") from None
 
 
 def _table(name: str, content: dict[str, Any], figure_kinds: Collection[str]) -> Table:
-    _check("key", content, ("title", "source", "note", "columns", "blocks", "rows", "figures"))
-    columns, blocks = content.get("columns", []), content.get("blocks") or {"published": {}}
-    _check("column", columns, COLUMNS)
+    _check("key", content, ("title", "source", "note", "columns", "blocks", "rows", "figures", *OPTIONS))
+    columns, blocks = _columns(content.get("columns", [])), content.get("blocks") or {"published": {}}
+    options = {key: kind(content[key]) for key, kind in OPTIONS.items() if key in content}
+    if "study" in options:
+        _check("study", [options["study"]], [module.name for module in pkgutil.iter_modules(studies.__path__)])
+        figure_kinds = [figure["kind"] for figure in content.get("figures", [])]  # it draws its own
     rows, figures = content.get("rows", []), [Figure(**figure) for figure in content.get("figures", [])]
     if not (rows and columns) and not figures:
         raise UserError("The table is empty.", "Give it columns and rows, or figures.")
@@ -118,21 +131,33 @@ def _table(name: str, content: dict[str, Any], figure_kinds: Collection[str]) ->
     for entry in entries:
         _check("column", entry.paper, columns)
     texts = (str(content.get(key, default)) for key, default in (("title", name), ("source", ""), ("note", "")))
-    return Table(name, next(texts), next(texts), next(texts), columns, entries, figures)
+    return Table(name, next(texts), next(texts), next(texts), columns, entries, figures, **options)
+
+
+def _columns(listed: list[Any]) -> dict[str, Column]:
+    """Each is a name in COLUMNS, or gives the `key` of a value in `metrics.json`, a `heading` and `digits`."""
+    _check("column", [each for each in listed if isinstance(each, str)], COLUMNS)
+    own = [{"key": each, **COLUMNS[each]._asdict()} if isinstance(each, str) else each for each in listed]
+    return {each["key"]: Column(str(each["heading"]), int(each.get("digits", 2))) for each in own}
 
 
 def _entry(block: str, conditions: dict[str, Any], row: dict[str, Any]) -> Entry:
     keys = conditions | row
-    _check("key", keys, [each.name for each in fields(Entry)][1:])
+    _check("key", keys, [each.name for each in fields(Entry)][1:-1])
     for key, choices in CHOICES.items():
         if key in keys and keys[key] not in choices:
             raise unknown(key, keys[key], filter(None, choices))
     labels = conditions.get("labels", {}) | row.get("labels", {})
+    paper = row.get("paper", {}).get(block, {})
+    paper = {column: value if isinstance(value, list) else [value] for column, value in paper.items()}
     keys |= {
         "labels": {str(heading): str(label) for heading, label in labels.items()},
         "train": tuple(shlex.split(f"{conditions.get('train', '')} {row.get('train', '')}")),
         "contour": tuple(shlex.split(keys.get("contour", ""))),
-        "paper": {column: float(value) for column, value in row.get("paper", {}).get(block, {}).items()},
+        "after": tuple(tuple(shlex.split(each)) for each in keys.get("after", ())),
+        "options": conditions.get("options", {}) | row.get("options", {}),
+        "paper": {column: float(value[0]) for column, value in paper.items()},
+        "paper_deviation": {column: float(value[1]) for column, value in paper.items() if value[1:]},
     }
     return Entry(block, **keys)
 

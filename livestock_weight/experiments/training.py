@@ -36,6 +36,20 @@ def split_for(recipe: Recipe, whole: Dataset) -> Dataset:
     return split_data(whole, recipe["data"], weighed=recipe["task"]["kind"] == "regression")
 
 
+def lacking(whole: Dataset, task: dict[str, Any]) -> str | None:
+    """What this task learns from and the data has not."""
+    labels = [label for frames in whole.splits.values() for frame in frames for label in frame.labels]
+    if (task["kind"] == "parts") != bool(labels and not labels[0].parts):
+        return "labelled clouds" if task["kind"] == "parts" else "outlines"
+    if task["kind"] == "regression" and not any(label.weight_kg for label in labels):
+        return "weights"
+    if task["kind"] == "keypoints" and not whole.keypoint_names:
+        return "keypoints"
+    if not whole.has_photos and (task["kind"] in ("segmentation", "keypoints") or task.get("input") == "segmented"):
+        return "photos"
+    return None
+
+
 def train_and_score(
     recipe: Recipe, whole: Dataset, folder: Path, device: str, resume: bool, export: bool
 ) -> dict[str, Any]:
@@ -95,7 +109,7 @@ def _keep_held_out(trained: Run, dataset: Dataset, device: str) -> None:
     if trained.card.task == "segmentation":
         frames = evenly(held_out_frames(dataset, {"animals": []}), HELD_OUT_FRAMES)
         save_outlines(trained.folder, frames, match_outlines(load_outliner(trained, device=device), frames))
-    else:
+    elif trained.card.task == "regression":
         frames = held_out_frames(dataset, trained.card.seen)
         residuals = measure_residuals(load_scale(trained, device=device), evenly(frames, 4 * HELD_OUT_FRAMES), None)
         save_weights(trained.folder, frames, {LABELS: residuals})

@@ -15,8 +15,8 @@ from livestock_weight.inference.evaluation import Outlines, labelled_outlines
 from livestock_weight.inference.held_out import label_key
 from livestock_weight.inference.intervals import Residual
 from livestock_weight.tasks.cameras import correction_terms
-from livestock_weight.tasks.decoding import Scale, weigh_labels
 from livestock_weight.tasks.rejection import judge
+from livestock_weight.tasks.weighing import Scale, weigh_labels
 
 # Standard deviations of the logarithm of weight.
 ANIMAL_SPREAD, FRAME_SPREAD = 0.02, 0.04  # of the model's errors

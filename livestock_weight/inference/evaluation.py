@@ -9,8 +9,9 @@ from livestock_weight.data.images import read_frame
 from livestock_weight.data.records import Frame, Label
 from livestock_weight.geometry.contours import area
 from livestock_weight.tasks.cameras import to_reference
-from livestock_weight.tasks.decoding import MIN_SCORE, Animal, Outliner, Scale, weigh_labels
+from livestock_weight.tasks.decoding import MIN_SCORE, Animal, Outliner
 from livestock_weight.tasks.mask_scores import match_labels
+from livestock_weight.tasks.weighing import Scale, weigh_labels
 from livestock_weight.tasks.weight_scores import predict_baselines
 
 Outlines = list[list[np.ndarray | None]]  # for each frame and label, the outline that a contour model found

@@ -11,14 +11,15 @@ from torch import nn
 from livestock_weight.errors import UserError
 from livestock_weight.files import copy_files, replacing
 from livestock_weight.inference.runtimes import OnOnnx
-from livestock_weight.tasks.decoding import scale_inputs
 from livestock_weight.tasks.networks import NETWORKS, OnTorch
+from livestock_weight.tasks.weighing import scale_inputs
 from livestock_weight.training.run import HELD_OUT, ONNX, Run
 
 OPSET = 19
 AXES = {
     "images": {0: "batch", 1: "height", 2: "width"},
     "silhouettes": {0: "animals", 1: "height", 2: "width"},
+    **{name: {0: "clouds", 1: "points"} for name in ("points", "logits")},
     "contours": {0: "animals", 1: "vertices"},
     **{name: {0: "animals"} for name in ("image_size", "scores", "image_index", "masks", "weight_kg")},
 }
@@ -36,6 +37,8 @@ def export_model(model: nn.Module, task: str, profile: dict[str, Any], path: Pat
     if task == "segmentation":
         inputs, outputs = ["images", "min_score"], ["contours", "scores", "image_index", "masks"]
         traced, *others = _images(profile, getattr(model, "exports_one_image", False))
+    elif task == "parts":
+        inputs, outputs, (traced, *others) = ["points"], ["logits"], _clouds()
     elif profile["input_shape"]:
         inputs, outputs, (traced, *others) = ["silhouettes"], ["weight_kg"], _silhouettes(profile)
     else:
@@ -103,6 +106,11 @@ def _outlines(profile: dict[str, Any]) -> list[tuple[np.ndarray, ...]]:
 def _silhouettes(profile: dict[str, Any]) -> list[tuple[np.ndarray, ...]]:
     masks = profile | {"input": "mask"}
     return [inputs for rings, sizes in _outlines(profile) for inputs in scale_inputs(masks, list(rings), sizes)]
+
+
+def _clouds() -> list[tuple[np.ndarray, ...]]:
+    random = np.random.default_rng(0)
+    return [(random.uniform(-1, 1, (*shape, 3)).astype(np.float32),) for shape in ((2, 300), (1, 517))]
 
 
 def _deform_conv(graph: Any, features: Any, weight: Any, offset: Any, mask: Any, bias: Any, *_: Any) -> Any:

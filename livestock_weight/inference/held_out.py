@@ -16,8 +16,8 @@ from livestock_weight.errors import UserError
 from livestock_weight.files import read_json, write_json
 from livestock_weight.inference.intervals import Intervals, Residual
 from livestock_weight.tasks.cameras import expected_size
-from livestock_weight.tasks.decoding import Scale
 from livestock_weight.tasks.rejection import judge
+from livestock_weight.tasks.weighing import Scale
 from livestock_weight.training.run import CARD, HELD_OUT, Run
 
 LABELS = "labels"  # in place of a contour run's key

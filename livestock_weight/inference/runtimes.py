@@ -8,7 +8,8 @@ import numpy as np
 
 from livestock_weight.errors import UserError, unknown
 from livestock_weight.machine import usable_cores
-from livestock_weight.tasks.decoding import Network, Outliner, Scale
+from livestock_weight.tasks.decoding import Network, Outliner
+from livestock_weight.tasks.weighing import Scale
 from livestock_weight.training.run import ONNX, WEIGHTS, Run
 
 RUNTIMES = ("auto", "onnx", "torch")

@@ -15,8 +15,9 @@ from livestock_weight.inference.held_out import load_intervals
 from livestock_weight.inference.intervals import Intervals
 from livestock_weight.inference.runtimes import load_outliner, load_scale
 from livestock_weight.tasks.cameras import check_aspect, expected_size
-from livestock_weight.tasks.decoding import MIN_SCORE, Animal, Outliner, Scale
+from livestock_weight.tasks.decoding import MIN_SCORE, Animal, Outliner
 from livestock_weight.tasks.rejection import judge
+from livestock_weight.tasks.weighing import Scale
 from livestock_weight.training.run import Run
 
 if TYPE_CHECKING:

@@ -6,23 +6,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from livestock_weight.data.images import read_frame
 from livestock_weight.data.leaks import count_leaks
-from livestock_weight.data.records import Dataset, Frame
+from livestock_weight.data.records import Dataset
 from livestock_weight.errors import unknown
 from livestock_weight.files import remove, write_csv
-from livestock_weight.inference.evaluation import Weighings, match_outlines, outline_frames, weigh_frames
-from livestock_weight.inference.runtimes import load_outliner, load_scale
-from livestock_weight.reports.pictures import plotting, save_picture
+from livestock_weight.inference.evaluation import Weighings, match_outlines, weigh_frames
+from livestock_weight.inference.runtimes import load_network, load_outliner, load_scale
+from livestock_weight.reports.outline_scores import score_outlines
+from livestock_weight.reports.pictures import plotting
 from livestock_weight.reports.summary import caption
 from livestock_weight.reports.trust import Trust, measure_trust, score_trust
-from livestock_weight.tasks.decoding import MIN_SCORE, SCORING_MIN_SCORE, Outliner
-from livestock_weight.tasks.drawing import draw_animals
-from livestock_weight.tasks.mask_scores import mask_ap
+from livestock_weight.simulate import simulator_of
 from livestock_weight.tasks.weight_scores import animal_days, score_weights
 from livestock_weight.training.run import SCORE_FILES, Run
-
-PICTURES = 4
 
 
 class Scores(NamedTuple):
@@ -57,7 +53,7 @@ def score_run(
         "model": card.name,
         "budget": card.budget,
         "trained_on_simulated": card.simulated,
-        "data": Path(data["root"]).name if data["root"] else "pen",
+        "data": Path(data["root"]).name if data["root"] else simulator_of(data),
         "simulated": dataset.simulated,
         "split": split,
         "split_by": dataset.split_by,
@@ -66,8 +62,12 @@ def score_run(
         "leaks": count_leaks(card.seen, frames),
         "repairs": dict(dataset.repairs),
     }
-    if card.task == "segmentation":
-        return Scores(_score_outlines(load_outliner(run, runtime, device), frames, metrics, folder))
+    if card.task in ("segmentation", "keypoints"):
+        return Scores(score_outlines(load_outliner(run, runtime, device), dataset, frames, metrics, folder))
+    if card.task == "parts":
+        from livestock_weight.reports.part_scores import score_parts
+
+        return Scores(score_parts(load_network(run, runtime, device), card.profile, frames, metrics, folder))
     scale = load_scale(run, runtime, device, view)
     outlines = match_outlines(load_outliner(contour, runtime, device), frames) if contour else None
     metrics["view"] = view
@@ -79,7 +79,7 @@ def score_run(
 
 
 def pool_folds(folds: Sequence[Scores], folder: Path) -> Scores:
-    """Weights are scored over all folds' predictions together; mask AP is the mean of the folds'."""
+    """Weights are scored over all folds' predictions together; any other score is the mean of the folds'."""
     each = [fold.metrics for fold in folds]
     metrics: dict[str, Any] = each[0] | {key: sum(fold[key] for fold in each) for key in ("images", "instances")}
     metrics["leaks"] = {key: sum(fold["leaks"][key] for fold in each) for key in each[0]["leaks"]}
@@ -89,19 +89,8 @@ def pool_folds(folds: Sequence[Scores], folder: Path) -> Scores:
             Weighings.pooled(weighings), Trust.pooled([fold.trust for fold in folds if fold.trust]), metrics, folder
         )
     return Scores(
-        metrics | {key: np.mean([fold[key] for fold in each]) for key in metrics if key.startswith("mask_ap")}
+        metrics | {key: np.mean([fold[key] for fold in each]) for key in metrics if isinstance(metrics[key], float)}
     )
-
-
-def _score_outlines(outliner: Outliner, frames: list[Frame], metrics: dict[str, Any], folder: Path) -> dict[str, Any]:
-    found = list(outline_frames(outliner, frames, SCORING_MIN_SCORE))
-    metrics = metrics | mask_ap(frames, found)
-    remove(folder, SCORE_FILES)
-    for number, index in enumerate(range(0, len(frames), -(-len(frames) // PICTURES)), 1):
-        animals = [animal for animal in found[index] if animal.score >= MIN_SCORE]
-        picture = draw_animals(read_frame(frames[index]), animals, caption(metrics))
-        save_picture(folder / "figures" / f"outlines-{number}.jpg", picture)
-    return metrics
 
 
 def _score_weighings(weighings: Weighings, trust: Trust, metrics: dict[str, Any], folder: Path) -> Scores:

@@ -7,6 +7,13 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+LINES = {  # each is printed if the scores have its key
+    "mask_ap": "Mask AP {mask_ap:.1f} (at IoU 0.5: {mask_ap50:.1f}, at 0.75: {mask_ap75:.1f})",
+    "keypoint_ap": "Keypoint AP {keypoint_ap:.1f} (at OKS 0.5: {keypoint_ap50:.1f}), box AP {box_ap:.1f}",
+    "gate_recall": "The gate passes {gate_recall:.0f}% of whole animals, and {gate_leak:.0f}% of the others.",
+    "miou": "Mean IoU of the parts {miou:.1f}, accuracy {accuracy:.1f}% of points",
+}
+
 
 def name_data(root: str | None, simulated: bool) -> str:
     return f"{'simulated' if simulated else 'real'} data '{Path(root or 'pen').name}'"
@@ -29,10 +36,12 @@ def caption(metrics: dict[str, Any]) -> str:
 
 def print_scores(metrics: dict[str, Any]) -> None:
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-    console.print(f"{caption(metrics)}: {metrics['instances']} outlines in {metrics['images']} images")
-    if "mask_ap" in metrics:
-        console.print("Mask AP {mask_ap:.1f} (at IoU 0.5: {mask_ap50:.1f}, at 0.75: {mask_ap75:.1f})".format(**metrics))
-    else:
+    counted = "{images} scans" if "miou" in metrics else "{instances} outlines in {images} images"
+    console.print(f"{caption(metrics)}: {counted.format(**metrics)}")
+    for key, line in LINES.items():
+        if key in metrics:
+            console.print(line.format(**metrics))
+    if "per_frame" in metrics:
         console.print(_weight_table(metrics))
         console.print(_trust(metrics))
     if tracking := metrics.get("tracking"):

@@ -11,8 +11,8 @@ from livestock_weight.data.records import Frame
 from livestock_weight.inference.evaluation import Outlines, Weighings, labelled_outlines
 from livestock_weight.inference.held_out import label_key, load_intervals
 from livestock_weight.reports.pictures import plotting
-from livestock_weight.tasks.decoding import Scale
 from livestock_weight.tasks.rejection import judge
+from livestock_weight.tasks.weighing import Scale
 from livestock_weight.training.run import Run
 
 

@@ -56,11 +56,11 @@ def write_pen(
     seed: int = 0,
     camera_height_m: float = 2.72,
     camera_tilt_deg: float = 0.0,
-    on_frame: Callable[[], None] | None = None,
+    on_frame: Callable[[int], None] | None = None,
 ) -> None:
     """Fills the empty folder `root` with `groups * days * frames_per_day` frames, their outlines and a weigh sheet.
 
-    `on_frame` is called on the caller's thread after each frame is written.
+    `on_frame` is called on the caller's thread after each frame is written, with the number of all frames.
     """
     check_whole("pen.groups", groups, 1)
     check_whole("pen.pigs_per_group", pigs_per_group, 1)
@@ -89,7 +89,7 @@ def write_pen(
         while len(pending) > left:
             pending.popleft().result()
             if on_frame:
-                on_frame()
+                on_frame(groups * days * frames_per_day)
 
     with ThreadPoolExecutor(threads) as pool:
         for shot in _shots(herds, dates, frames_per_day, plan_camera, rng):
@@ -119,12 +119,12 @@ def pen_camera(width: int, height_m: float, tilt_deg: float) -> Camera:
 def check_whole(key: str, value: object, low: int, high: int | None = None) -> None:
     if not isinstance(value, Integral) or int(value) < low or (high is not None and int(value) > high):
         allowed = f"of {low} or more" if high is None else f"from {low} to {high}"
-        raise UserError(f"The pen cannot be simulated with {key}={value!r}.", f"Give a whole number {allowed}.")
+        raise UserError(f"{key}={value!r} cannot be simulated.", f"Give a whole number {allowed}.")
 
 
 def check_number(key: str, value: object, low: float, high: float) -> None:
     if not isinstance(value, Real) or not low <= float(value) <= high:
-        raise UserError(f"The pen cannot be simulated with {key}={value!r}.", f"Give a number from {low} to {high}.")
+        raise UserError(f"{key}={value!r} cannot be simulated.", f"Give a number from {low} to {high}.")
 
 
 def _shots(

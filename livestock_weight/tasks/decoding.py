@@ -1,24 +1,18 @@
-"""The NumPy steps around a network, whichever runtime it is on. Nothing here imports torch."""
+"""The NumPy steps around a network that finds animals, whichever runtime it is on. Nothing here imports torch."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import cv2
 import numpy as np
 
-from livestock_weight.data.network_input import to_input, to_shape
-from livestock_weight.data.records import Frame
-from livestock_weight.data.silhouettes import MOVES, VIEWS, move, movement, silhouette_in_view, warp
-from livestock_weight.errors import unknown
-from livestock_weight.geometry.contours import area, resample, stack_rings
+from livestock_weight.data.network_input import to_input
+from livestock_weight.geometry.contours import area, resample
 from livestock_weight.geometry.ordering import order_points, untangle
-from livestock_weight.tasks.cameras import correction_terms, to_reference
 
 MIN_SCORE = 0.3
 SCORING_MIN_SCORE = 0.02  # average precision also counts the doubtful tail
-OUTLINES_A_CALL = 64
-INPUTS = ("outline", "mask", "segmented")
 TRACED_SIDE, TRACED_POINTS = 256, 128
 
 
@@ -78,78 +72,3 @@ def _trace(mask: np.ndarray, box: np.ndarray) -> np.ndarray:
     ring = max(traces, key=cv2.contourArea, default=np.zeros((1, 1, 2)))[:, 0]
     cells = (resample(ring, TRACED_POINTS) + 0.5) * (len(mask) + 2) / TRACED_SIDE - 1
     return box[0] + cells / len(mask) * (box[1] - box[0])
-
-
-@dataclass(frozen=True)
-class Scale:
-    """Outlines to kilograms, for the camera that the network was trained on."""
-
-    network: Network
-    profile: dict[str, Any]
-    view: str = "original"  # or one of the paper's changes to what the network is shown
-
-    def __post_init__(self) -> None:
-        if self.view not in (views := MOVES if self.profile["input"] == "outline" else VIEWS):
-            raise unknown(f"view for a model of {self.profile['input']} input", self.view, views)
-
-    def __call__(
-        self, outlines: Sequence[np.ndarray], sizes: np.ndarray, photos: Iterable[np.ndarray] = ()
-    ) -> np.ndarray:
-        """Polygons in pixels, and the (K, 2) width and height of their frames, to (K,) kg.
-
-        `photos` holds each one's frame, and is read only by a model of segmented images.
-        """
-        weights = [self.network(*each)[0] for each in scale_inputs(self.profile, outlines, sizes, photos, self.view)]
-        joined = np.concatenate([np.empty(0, np.float32), *weights])
-        if not (len(joined) and any(self.profile.get("camera", {}).get("terms", ()))):
-            return joined
-        return joined * np.exp(correction_terms(outlines, sizes, joined) @ self.profile["camera"]["terms"])
-
-
-def scale_inputs(
-    profile: dict[str, Any],
-    outlines: Sequence[np.ndarray],
-    sizes: np.ndarray,
-    photos: Iterable[np.ndarray] = (),
-    view: str = "original",
-) -> Iterator[tuple[np.ndarray, ...]]:
-    """A weight network's arguments, for one call after another."""
-    reference, shape = np.array(profile["frame_size"], np.float32), profile["input_shape"]
-    remaining, count = iter(photos), 1 if view == "crop" else OUTLINES_A_CALL  # crops differ in size
-    for start in range(0, len(outlines), count):
-        given = stack_rings(outlines[start : start + count])
-        rings = to_reference(given, sizes[start : start + count], profile)
-        if shape:
-            size, pictures = np.array(shape), []
-            for ring, moved in zip(given, rings * (size / reference), strict=True):
-                photo = _as_trained(next(remaining), ring, moved, profile) if profile["input"] == "segmented" else None
-                pictures.append(silhouette_in_view(view, moved, size, photo))
-            yield (np.stack(pictures),)
-            continue
-        if view != "original":
-            rings = np.stack([move(ring, movement(view, ring, reference)) for ring in rings])
-        yield rings, np.tile(reference, (len(rings), 1))
-
-
-def _as_trained(photo: np.ndarray, ring: np.ndarray, moved: np.ndarray, profile: dict[str, Any]) -> np.ndarray:
-    """The photo at the network's input size, moved as the outline was."""
-    if "camera" not in profile:
-        return to_shape(photo, profile["input_shape"])
-    small, shape = to_input(photo, 2 * max(profile["input_shape"]), 1), np.array(profile["input_shape"])
-    ring = ring * np.array(small.shape[1::-1]) / photo.shape[1::-1]
-    matrix = np.linalg.lstsq(np.column_stack([ring, np.ones(len(ring))]), 2 * moved)[0].T
-    return to_shape(warp(small, matrix, 2 * shape), shape.tolist())
-
-
-def weigh_labels(
-    scale: Scale, frames: Sequence[Frame], outlines: Sequence[Sequence[np.ndarray]] | None = None
-) -> np.ndarray:
-    """The weights of the frames' labelled outlines, or of these, in one row."""
-    from livestock_weight.data.images import read_frame  # an export runs without Pillow
-
-    if outlines is None:
-        outlines = [[label.outline for label in frame.labels] for frame in frames]
-    pairs = [(frame, rings) for frame, rings in zip(frames, outlines, strict=True) if rings]
-    sizes = np.array([(frame.width, frame.height) for frame, rings in pairs for _ in rings])
-    photos = (photo for frame, rings in pairs for photo in [read_frame(frame)] * len(rings))
-    return scale([ring for _, rings in pairs for ring in rings], sizes, photos)

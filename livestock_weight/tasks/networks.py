@@ -38,6 +38,17 @@ class WeightNetwork(nn.Module):
         return (self.model(contours, torch.cat([image_size, image_size.new_ones(1, 2)]))[:-1],)
 
 
+class PartsNetwork(nn.Module):
+    """(B, N, 3) points to (B, N, parts) logits."""
+
+    def __init__(self, model: nn.Module) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, points: Tensor) -> tuple[Tensor]:
+        return (self.model(points),)
+
+
 class OnTorch:
     def __init__(self, network: nn.Module) -> None:
         self.network, self.device = network, next(network.parameters()).device
@@ -49,4 +60,9 @@ class OnTorch:
         return [output.cpu().numpy() for output in outputs]
 
 
-NETWORKS = {"segmentation": ContourNetwork, "regression": WeightNetwork}
+NETWORKS = {
+    "segmentation": ContourNetwork,
+    "keypoints": ContourNetwork,
+    "regression": WeightNetwork,
+    "parts": PartsNetwork,
+}

@@ -20,10 +20,10 @@ from livestock_weight.errors import UserError, unknown
 from livestock_weight.geometry.contours import area, resample
 from livestock_weight.tasks.base import Batch, Spread, Validation
 from livestock_weight.tasks.cameras import to_reference
-from livestock_weight.tasks.decoding import INPUTS, Scale, weigh_labels
 from livestock_weight.tasks.networks import OnTorch, WeightNetwork
 from livestock_weight.tasks.rejection import familiar_range
 from livestock_weight.tasks.shared_list import SharedList
+from livestock_weight.tasks.weighing import INPUTS, Scale, weigh_labels
 from livestock_weight.tasks.weight_scores import errors, fit_baselines
 
 FRAMES_A_CALL = 32

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import torch
@@ -25,7 +26,13 @@ NAMES_SHOWN = 32
 
 
 def fit(
-    model: nn.Module, task: Task, settings: TrainSettings, folder: Path, seed: int, device: torch.device
+    model: nn.Module,
+    task: Task,
+    settings: TrainSettings,
+    folder: Path,
+    seed: int,
+    device: torch.device,
+    on_validation: Callable[[Position], None] | None = None,
 ) -> Position:
     """Trains, from the folder's resume state if it has one, and leaves there the weights that validated best.
 
@@ -61,6 +68,8 @@ def fit(
             if due:
                 _validate(model, task, at, progress >= 1, folder, monitor)
                 _set_training(model, settings)
+                if on_validation:
+                    on_validation(at)
             if team.leads() and (due or any(stops) or at.seconds - saved > SAVE_EVERY_SECONDS):
                 save_resume(folder / RESUME, model, optimisers, at)
                 saved = at.seconds

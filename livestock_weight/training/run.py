@@ -17,7 +17,9 @@ HELD_OUT = "held_out.json"
 SCORE_FILES = (METRICS, "predictions.csv", "figures/weights.png", "figures/kept.png", "figures/outlines-[0-9].jpg")
 RUN_FILES = (CARD, CONFIG, WEIGHTS, ONNX, RESUME, HELD_OUT, "tensorboard/events.out.tfevents.*", *SCORE_FILES)
 FOLD_FILES = tuple(f"fold-[0-9]*/{name}" for name in RUN_FILES)
-ROLES = {"segmentation": "contour", "regression": "weight"}
+# What each task's runs are called. One of regression is called after its target: "weight" or "backfat".
+ROLES = {"segmentation": "contour", "keypoints": "keypoints", "regression": "weight", "parts": "parts"}
+ROLES["tabular"] = "measurements"
 
 
 def check_not_a_run(folder: Path) -> None:
@@ -39,6 +41,10 @@ class Card:
     seen: dict[str, list[str]]  # the animals, days and images that it was trained on
     format_version: int = FORMAT_VERSION
 
+    @property
+    def role(self) -> str:
+        return str(self.profile.get("target", "weight")) if self.task == "regression" else ROLES[self.task]
+
     def save(self, folder: Path) -> None:
         write_json(folder / CARD, asdict(self))
 
@@ -50,7 +56,7 @@ class Run:
 
     @classmethod
     def open(cls, folder: str | Path, role: str | None = None) -> "Run":
-        """`role` is "contour" or "weight", where only one kind will do."""
+        """`role` is one of ROLES' values, where only one kind will do."""
         folder = Path(folder).expanduser()
         if not (folder / CARD).is_file():
             if (folder / "fold-0" / CARD).is_file():
@@ -70,10 +76,10 @@ class Run:
         if not sound or content["task"] not in ROLES:
             raise UserError(f"{folder / CARD} is damaged.", "Restore it from a copy, or train again.")
         card = Card(**content)
-        if role not in (None, ROLES[card.task]):
+        if role not in (None, card.role):
             raise UserError(
-                f"{folder} is a {ROLES[card.task]} run ({card.name}), where a {role} run is needed.",
-                "Give a model that outlines as `contour`, and one that weighs as `weight`.",
+                f"{folder} is a {card.role} run ({card.name}), where a {role} run is needed.",
+                "Name another run. The first lines of a run's config.yaml say which model it is.",
             )
         return cls(folder, card)
 

@@ -1,6 +1,7 @@
 """A resolved config and a data set to a trained run folder."""
 
-from collections.abc import Sequence
+import importlib
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,6 @@ from livestock_weight.data.records import Dataset
 from livestock_weight.errors import UserError, unknown
 from livestock_weight.files import remove, write_text
 from livestock_weight.models import build_model
-from livestock_weight.tasks.regression import Regression
-from livestock_weight.tasks.segmentation import Segmentation
 from livestock_weight.training import team
 from livestock_weight.training.checkpoints import Position, load_imagenet
 from livestock_weight.training.devices import choose_device
@@ -21,13 +20,19 @@ from livestock_weight.training.loop import fit
 from livestock_weight.training.run import CARD, CONFIG, FOLD_FILES, METRICS, RESUME, RUN_FILES, Card, Run
 from livestock_weight.training.settings import TrainSettings
 
-TASKS: dict[str, Any] = {"segmentation": Segmentation, "regression": Regression}
+TASKS = ("segmentation", "keypoints", "regression", "parts")  # each a file of tasks/, and the class in it
 # On resuming. The labels' fingerprint stands for the data, wherever that now is.
 MAY_CHANGE = {"data.": ("root", "weigh_sheet"), "train.": ("workers",)}
 
 
 def train_run(
-    recipe: dict[str, Any], dataset: Dataset, folder: Path, device: str, resume: bool, replaced: Path
+    recipe: dict[str, Any],
+    dataset: Dataset,
+    folder: Path,
+    device: str,
+    resume: bool,
+    replaced: Path,
+    on_validation: Callable[[Position], None] | None = None,
 ) -> tuple[Run, Position | None]:
     """Unless this resumes, the run in `replaced` is removed, once the recipe and the data have proved sound.
 
@@ -53,13 +58,20 @@ def train_run(
     torch.manual_seed(recipe["seed"])
     arguments, options = dict(recipe["model"]), dict(recipe["task"])
     name, kind = arguments.pop("name"), options.pop("kind")
+    if kind not in TASKS:
+        raise unknown("task.kind", kind, TASKS)
+    task_class = getattr(importlib.import_module(f"livestock_weight.tasks.{kind}"), kind.title())
+    if hasattr(task_class, "model_arguments"):  # those that the data decides, such as the number of classes
+        arguments |= task_class.model_arguments(dataset)
     model = build_model(**arguments)
     if settings.pretrained and hasattr(model, "backbone"):
         _freeze(model.get_submodule("backbone"), settings.frozen)
-        if not resuming:
+        if not resuming and not recipe["init_from"]:
             load_imagenet(model.backbone, settings.pretrained_from)
-    task = TASKS[kind](dataset, model, **options)
+    task = task_class(dataset, model, **options)
     seen = seen_in(dataset.splits["train"])
+    if recipe["init_from"] and not resuming:
+        seen = _inherit(model, seen, Run.open(recipe["init_from"]))
     profile = task.profile | {"parameters": sum(parameter.numel() for parameter in model.parameters())}
     card = Card(name, kind, arguments, profile, recipe["data"], recipe["budget"], dataset.simulated, seen)
 
@@ -68,12 +80,27 @@ def train_run(
         write_text(folder / CONFIG, yaml.safe_dump(recipe, sort_keys=False, allow_unicode=True))
         card.save(folder)
 
-    if not resuming:
+    if resuming:
+        card = Run.open(folder).card
+    else:
         team.by_leader(start)
-    position = fit(model, task, settings, folder, recipe["seed"], hardware)
+    position = fit(model, task, settings, folder, recipe["seed"], hardware, on_validation)
     if started and not resuming:
         position.resumed_from_step = 0
     return Run(folder, card), position
+
+
+def _inherit(model: torch.nn.Module, seen: dict[str, list[str]], source: Run) -> dict[str, list[str]]:
+    """Copies the source's backbone. What that was trained on then counts as seen by this run too."""
+    own, given = (getattr(each, "backbone", None) for each in (model, source.load_model()))
+    if own is None or given is None or own.name != given.name:
+        mine, theirs = (getattr(each, "name", "no backbone") for each in (own, given))
+        raise UserError(
+            f"init_from={source.folder} has {theirs}, and this model has {mine}.",
+            "Give both the same model.backbone, or leave init_from out.",
+        )
+    own.load_state_dict(given.state_dict())
+    return {kind: sorted({*names, *source.card.seen.get(kind, ())}) for kind, names in seen.items()}
 
 
 def _stored_recipe(path: Path) -> dict[str, Any]:

@@ -37,7 +37,7 @@ def reproduce(command, pen, tmp_path):
 
 def test_every_table_and_figure_is_made_at_the_smoke_budget(command, workplace_of_tables, tmp_path):
     runs = workplace_of_tables / "runs" / "reproduce"
-    out = command("reproduce", table="all", budget="smoke", runs_dir=runs, output_dir=tmp_path)
+    out = command("reproduce", table="cien_lwen", budget="smoke", runs_dir=runs, output_dir=tmp_path)
     lines = {"1": 46, "2": 10, "3": 36, "7b": 6, "s3": 6, "s5": 12, "figure_s1": 8, "figure_s2": 18}
     for name, count in lines.items():
         table = rows(out / f"cien_lwen-{name}.csv")

@@ -103,7 +103,7 @@ def test_width_changes_only_the_scale(tmp_path):
 @pytest.mark.parametrize(("height", "tilt"), [(2.2, 0), (2.2, 45), (6, -45)])
 def test_three_frames_fill_three_splits_from_any_mount(tmp_path, height, tilt):
     calls = []
-    keys = {"camera_height_m": height, "camera_tilt_deg": tilt, "on_frame": lambda: calls.append(1)}
+    keys = {"camera_height_m": height, "camera_tilt_deg": tilt, "on_frame": lambda _: calls.append(1)}
     root = tiny(tmp_path / "pen", days=3, frames_per_day=1, **keys)
     assert len(calls) == 3
     assert all(coco["annotations"] for coco in labels(root).values())

@@ -15,8 +15,10 @@ from livestock_weight.training.optimisers import Muon
 from livestock_weight.training.settings import TrainSettings
 
 # `reproduce` trains these in its own test, and the baselines' tests export them or a sibling.
-ELSEWHERE = ("mask_rcnn", "yolact", "dance", "deepsnake", "e2ec", "lwen_wide", "mobilenet_1d")
-MODELS = sorted(path.stem for path in (FOLDER / "model").glob("*.yaml") if not path.stem.startswith(ELSEWHERE))
+ELSEWHERE = ("lwen_wide", "mobilenet_1d")
+OF_PENS = ("cien", "lwen", "mlp", "mobilenet", "resnet")  # each other paper's models have tests of their own
+MODELS = sorted(path.stem for path in (FOLDER / "model").glob("*.yaml") if path.stem.startswith(OF_PENS))
+MODELS = [name for name in MODELS if name not in ELSEWHERE]
 
 
 def metrics(folder):

@@ -1,26 +1,16 @@
 """One reader for each format, all returning the same records."""
 
 import gc
-from collections.abc import Callable
+import importlib
 from pathlib import Path
 
 from livestock_weight.data.dates import DATE_ORDERS
-from livestock_weight.data.readers.coco import read_coco
-from livestock_weight.data.readers.labelme import read_labelme
-from livestock_weight.data.readers.lisap import read_lisap
-from livestock_weight.data.readers.masks import read_instance_masks, read_masks
-from livestock_weight.data.readers.yolo import read_yolo
 from livestock_weight.data.records import Dataset
 from livestock_weight.errors import UserError, unknown
 
-READERS: dict[str, Callable[[Path, Path | None, str | None], Dataset]] = {
-    "coco": read_coco,
-    "lisap": read_lisap,
-    "masks": read_masks,
-    "instance_masks": read_instance_masks,
-    "yolo": read_yolo,
-    "labelme": read_labelme,
-}
+# The file that holds each format's `read_FORMAT(root, weigh_sheet, date_order)`. Only the one in use is imported.
+READERS = {name: name for name in ("coco", "lisap", "masks", "yolo", "labelme", "photos", "parts")}
+READERS["instance_masks"] = "masks"
 
 
 def read_dataset(
@@ -28,7 +18,10 @@ def read_dataset(
 ) -> Dataset:
     """The labels under `root`, in the files' own splits. Photos stay on disk, and no file is changed."""
     if format == "table":
-        raise UserError("data=table is a sheet with no outlines.", "Give it to `check`, or as data.weigh_sheet.")
+        raise UserError(
+            "data=table is a sheet with no outlines.",
+            "Train a model of measurements on it, or give it as data.weigh_sheet.",
+        )
     if format not in READERS:
         raise unknown("data format", format, READERS)
     if date_order not in (None, *DATE_ORDERS):
@@ -37,10 +30,11 @@ def read_dataset(
     if not root.is_dir():
         problem = "is not a folder" if root.exists() else "does not exist"
         raise UserError(f"{root} {problem}.", "Set data.root to the folder that holds the data set.")
+    read = getattr(importlib.import_module(f"{__name__}.{READERS[format]}"), f"read_{format}")
     collecting = gc.isenabled()
     gc.disable()  # it would look through the records again and again, and they hold no cycles
     try:
-        return READERS[format](root.absolute(), weigh_sheet, date_order)
+        return read(root.absolute(), weigh_sheet, date_order)
     except OSError as error:
         raise UserError(f"{error.filename} cannot be read: {error.strerror}.", "Check it and data.root.") from None
     finally:

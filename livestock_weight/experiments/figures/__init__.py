@@ -1,6 +1,6 @@
 """The figures that a table's file can name, by `kind`."""
 
-from livestock_weight.experiments.figures import contours, dataset, errors, networks
+from livestock_weight.experiments.figures import backfat, contours, dataset, errors, networks
 
 FIGURES = {
     "dataset": dataset.draw_dataset,
@@ -13,4 +13,5 @@ FIGURES = {
     "daily_errors": errors.draw_daily_errors,
     "views": errors.draw_views,
     "pens": errors.draw_pens,
+    **backfat.FIGURES,
 }

@@ -24,6 +24,7 @@ class Canvas:
     outcomes: list[Outcome]  # of the first seed, for the lines that the figure selects
     frames: list[Frame]  # all of the data
     caption: Callable[[Sequence[Outcome]], str]
+    repeats: list[list[Outcome]]  # for the same lines, those of every seed and random split
 
     @property
     def first_block(self) -> list[Outcome]:

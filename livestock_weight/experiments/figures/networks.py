@@ -9,7 +9,7 @@ import torch
 from livestock_weight.data.images import read_frame
 from livestock_weight.experiments.figures.canvas import Canvas, show, some_animals, trace
 from livestock_weight.experiments.measuring import Outcome
-from livestock_weight.tasks.decoding import scale_inputs
+from livestock_weight.tasks.weighing import scale_inputs
 
 LEAST_CELLS = 9  # down a Grad-CAM map
 LINKS_SHOWN = 40
