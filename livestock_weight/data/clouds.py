@@ -1,0 +1,208 @@
+"""Point clouds and meshes to metres with z up."""
+
+import io
+import re
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from livestock_weight.data.point_lists import read_point_list
+from livestock_weight.errors import UserError, unknown
+from livestock_weight.extras import require_cattle
+
+CLOUD_SUFFIXES = (".pcd", ".ply", ".las", ".laz", ".obj", ".stl", ".xyz")
+MAX_POINTS = 50_000_000
+MAX_BYTES = 3_000_000_000
+MAX_PARSED_BYTES = 300_000_000  # of an OBJ, an STL or a text PLY, which trimesh holds as Python objects
+METRES_PER_UNIT = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "in": 0.0254}
+# The file's axes that become x, y and z. Each is a rotation, so left and right stay as they were.
+UP_AXES = {"z": "x y z", "-z": "x -y -z", "y": "x -z y", "-y": "x z -y", "x": "y z x", "-x": "y -z -x"}
+COARSEST_STEP_M = 0.02
+_LAS_CHUNK = 1_000_000
+_HEADER_BYTES = 65_536
+
+Surface = tuple[np.ndarray, np.ndarray | None]  # points in the file's own number type, and triangles if it has any
+
+
+def read_cloud(path: str | Path, units: str = "m", up: str = "z", spacing_m: float | None = None) -> np.ndarray:
+    """(N, 3) float64 metres with z up, less any point that is not finite. Other suffixes are read as text lists.
+
+    A mesh gives its vertices and, with `spacing_m`, points about so far apart on its larger faces.
+    """
+    check_frame(units, up)
+    require_cattle()
+    path = Path(path).expanduser()
+    stored, faces = _read(path)
+    points = to_metres(stored, units, up)
+    if faces is not None and spacing_m:
+        points = np.concatenate([points, _on_faces(points[faces], spacing_m)])
+    if not np.isfinite(points.sum()):
+        points = points[np.isfinite(points).all(1)]
+    if not len(points):
+        raise UserError(f"{path} holds no points.", "Export it again.")
+    if stored.dtype == np.float32:
+        _check_precision(path, max(points.max(), -points.min()))
+    return points
+
+
+def check_frame(units: str, up: str) -> None:
+    if units not in METRES_PER_UNIT:
+        raise unknown("units", units, METRES_PER_UNIT)
+    if up not in UP_AXES:
+        raise unknown("up axis", up, UP_AXES)
+
+
+def to_metres(points: np.ndarray, units: str, up: str) -> np.ndarray:
+    if (units, up) == ("m", "z"):
+        return np.asarray(points, np.float64)
+    axes = UP_AXES[up].split()
+    scales = np.array([METRES_PER_UNIT[units] * (-1 if axis[0] == "-" else 1) for axis in axes])
+    return points[:, ["xyz".index(axis[-1]) for axis in axes]] * scales
+
+
+def find_clouds(source: str | Path) -> list[Path]:
+    """The file, or the clouds in the folder and those below it."""
+    source = Path(source).expanduser()
+    if source.is_file():
+        return [source]
+    if not source.is_dir():
+        raise UserError(f"source={source} does not exist.", "Name a scan, or a folder of scans.")
+    paths = [
+        path
+        for path in sorted(source.rglob("*"))
+        if path.suffix.lower() in CLOUD_SUFFIXES and path.is_file()
+        if not any(part.startswith(".") for part in path.relative_to(source).parts)
+    ]
+    if not paths:
+        raise UserError(f"{source} holds no scans.", f"These are read: {', '.join(CLOUD_SUFFIXES)}.")
+    return paths
+
+
+def _read(path: Path) -> Surface:
+    readers: dict[str, Callable[[Path], Surface]] = {".pcd": _pcd, ".las": _las, ".laz": _las}
+    readers |= dict.fromkeys([".ply", ".obj", ".stl"], _mesh)
+    readers |= dict.fromkeys([".xyz", ".txt", ".csv", ".tsv", ".asc", ".pts"], _text)
+    suffix = path.suffix.lower()
+    if not path.is_file():
+        raise UserError(f"{path} is not a file.", "Check the path.")
+    if suffix not in readers:
+        raise UserError(f"{path} is in a format that is not read.", f"Save it as one of {', '.join(CLOUD_SUFFIXES)}.")
+    _check_size(path, limit=MAX_BYTES)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            points, faces = readers[suffix](path)
+    except (UserError, MemoryError, PermissionError):
+        raise
+    except Exception:  # the libraries let through whatever their parsers raise
+        raise UserError(
+            f"{path} is not a readable {suffix[1:].upper()} file.", "It may be cut short: copy or export it again."
+        ) from None
+    _check_size(path, len(points))
+    return points, faces
+
+
+def _text(path: Path) -> Surface:
+    return read_point_list(path), None
+
+
+def _pcd(path: Path) -> Surface:
+    from pypcd4 import MetaData, PointCloud
+
+    with path.open("rb") as file:
+        header = re.match(rb"(?s).*?^DATA[^\n]*\n", file.read(_HEADER_BYTES), re.MULTILINE)
+        assert header is not None
+        lines = [line.strip() for line in header[0].decode("utf-8-sig", "replace").splitlines()]
+        fields = next(line for line in lines if line.startswith("FIELDS")).split()[1:]
+        # Versions before 0.7 differ only in what they may leave out, but pypcd4 refuses them.
+        lines = [f"COUNT {'1 ' * len(fields)}", *(line for line in lines if not line.startswith("VERSION"))]
+        about = MetaData.parse_header(lines)
+        _check_size(path, about.points)
+        if about.data == "ascii":  # pypcd4 would round survey coordinates to the declared 4 bytes
+            file.seek(header.end())
+            points = np.loadtxt(file, usecols=[sum(about.count[: fields.index(axis)]) for axis in "xyz"], ndmin=2)
+        else:
+            if not re.search(rb"VERSION 0?\.7", header[0]):
+                file = io.BytesIO(about.compose_header().encode() + path.read_bytes()[header.end() :])  # type: ignore[assignment]
+            file.seek(0)
+            rows = PointCloud.from_fileobj(file).pc_data
+            points = np.column_stack([rows[axis] for axis in "xyz"])
+    if len(points) < about.points:
+        raise EOFError
+    return points, None
+
+
+def _las(path: Path) -> Surface:
+    import laspy
+
+    with laspy.open(path) as file:
+        _check_size(path, file.header.point_count)
+        points, done = np.empty((file.header.point_count, 3)), 0
+        for chunk in file.chunk_iterator(_LAS_CHUNK):
+            for axis, values in enumerate((chunk.x, chunk.y, chunk.z)):
+                points[done : done + len(chunk), axis] = values
+            done += len(chunk)
+    if done < len(points):
+        raise EOFError
+    return points, None
+
+
+def _mesh(path: Path) -> Surface:
+    from trimesh.exchange.load import mesh_loaders
+    from trimesh.geometry import triangulate_quads
+
+    kind = path.suffix.lower()[1:]
+    with path.open("rb") as file:
+        header = file.read(_HEADER_BYTES).partition(b"end_header")[0] if kind == "ply" else b""
+        declared = re.search(rb"element vertex (\d+)", header)
+        _check_size(path, count := int(declared[1]) if declared else 0)
+        file.seek(0)
+        if b"format binary" not in header:
+            _check_size(path, limit=MAX_PARSED_BYTES)
+        if b"format ascii" in header:  # as with PCD, the text has more digits than its declared type
+            wide = re.sub(rb"property float(32)? ", b"property double ", header)
+            file = io.BytesIO(wide + path.read_bytes()[len(header) :])  # type: ignore[assignment]
+        loaded = mesh_loaders[kind](file, file_type=kind, skip_materials=True, fix_texture=False, maintain_order=True)
+    parts = [part for part in loaded.get("geometry", {"": loaded}).values() if "vertices" in part]
+    if not parts:
+        return np.empty((0, 3)), None
+    starts = np.cumsum([0, *(len(part["vertices"]) for part in parts)])
+    points = np.concatenate([part["vertices"][:, :3] for part in parts])
+    if len(points) < count:
+        raise EOFError
+    triangles = [
+        triangulate_quads(part["faces"]) + start
+        for part, start in zip(parts, starts, strict=False)
+        if part.get("faces") is not None and len(part["faces"])
+    ]
+    if not triangles:
+        return points, None
+    # An STL repeats each vertex for every face, and an OBJ for every material.
+    points, renumbered = (points, np.arange(count)) if kind == "ply" else np.unique(points, axis=0, return_inverse=True)
+    return points, renumbered.ravel()[np.concatenate(triangles)]
+
+
+def _on_faces(triangles: np.ndarray, spacing_m: float) -> np.ndarray:
+    sides = triangles[:, 1:] - triangles[:, :1]
+    areas = np.nan_to_num(np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1), posinf=0) / 2
+    counts = (areas / max(spacing_m**2, areas.sum() / _LAS_CHUNK / 5)).astype(int)
+    face = np.repeat(np.arange(len(areas)), counts)
+    shares = np.random.default_rng(0).dirichlet(np.ones(3), len(face))[:, 1:]
+    return triangles[face, 0] + np.einsum("ns,nsd->nd", shares, sides[face])
+
+
+def _check_size(path: Path, points: int = 0, limit: int = MAX_BYTES) -> None:
+    if points > MAX_POINTS or path.stat().st_size > limit:
+        raise UserError(
+            f"{path} is over the limit of {MAX_POINTS:,} points and {limit // 10**6:,} MB.",
+            "Cut it into tiles, and save them as LAZ.",
+        )
+
+
+def _check_precision(path: Path, farthest_m: float) -> None:
+    if (step := float(np.spacing(np.float32(farthest_m)))) > COARSEST_STEP_M:
+        raise UserError(
+            f"{path} stores coordinates of up to {farthest_m:,.0f} m in 4 bytes, which rounded them to {step:.2f} m.",
+            "Export it again as LAS or LAZ, or nearer to the origin. If it is not in metres, set units= (and up=).",
+        )
