@@ -3,6 +3,8 @@ data:
   format: null
   root: null
   weigh_sheet: null
+  target: null # weight or backfat; by default weight, unless the data has backfat alone
+  crop: null # of photos of sows: the stall's [left,top,right,bottom], in pixels or in shares of the photo
   date_order: null # day_first or month_first
   split_by: null # auto, user, paper, animal, day or image
   split_seed: null

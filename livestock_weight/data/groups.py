@@ -1,11 +1,11 @@
 """Hold out whole animals, days or images."""
 
-import datetime
 import hashlib
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from livestock_weight.data.records import Frame, Label
 from livestock_weight.errors import UserError
@@ -23,9 +23,26 @@ class Share:
     seed: str
 
     def __call__(self, groups: list[str], at_least: int) -> set[str]:
-        count = max(round(self.share * len(groups)), at_least)
-        runs = (groups[len(groups) * run // count : len(groups) * (run + 1) // count] for run in range(count))
+        runs = _runs(groups, max(round(self.share * len(groups)), at_least))
         return {min(run, key=lambda group: _lot(self.seed, group)) for run in runs}
+
+
+@dataclass(frozen=True)
+class Turn(Share):
+    """Picks a share in the same way, rounded down. Successive turns pick other groups, until a run's are used up."""
+
+    turn: int
+
+    def __call__(self, groups: list[str], at_least: int) -> set[str]:
+        picked = set()
+        for run in _runs(groups, max(int(self.share * len(groups)), at_least)):
+            rounds, place = divmod(self.turn, len(run))
+            picked.add(sorted(run, key=partial(_lot, f"{self.seed} {rounds}"))[place])
+        return picked
+
+
+def _runs(groups: list[str], count: int) -> list[list[str]]:
+    return [groups[len(groups) * run // count : len(groups) * (run + 1) // count] for run in range(count)]
 
 
 @dataclass(frozen=True)
@@ -50,11 +67,12 @@ class _Group:
 
     @property
     def weights(self) -> list[float]:
-        return [label.weight_kg for label in self.labels if label.weight_kg]
+        return [label.truth for label in self.labels if label.truth]
 
-    def position(self) -> tuple[datetime.date, float]:
-        first_day = min((label.date for label in self.labels if label.date), default=datetime.date.min)
-        return first_day, statistics.fmean(self.weights or [0])
+    def position(self) -> tuple[str, float]:
+        """Groups are in order of day and weight, and sows in order of gestation stage and backfat."""
+        strata = (label.stage if label.backfat_mm else name_of(label, "day") for label in self.labels)
+        return min(filter(None, strata), default=""), statistics.fmean(self.weights or [0])
 
 
 def name_of(label: Label, by: str) -> str | None:
@@ -89,7 +107,7 @@ def hold_out(
 
     singles: dict[str, _Group] = defaultdict(_Group)
     for label in (label for frame in frames for label in frame.labels if by != "image"):
-        if (name := name_of(label, by)) and (label.weight_kg or not weighed):
+        if (name := name_of(label, by)) and (label.truth or not weighed):
             singles[name].labels.append(label)
     if weighed and (held := _choose(singles, pick, needed, weighed)):
         # A weight model sees one outline at a time, so an image may serve two splits with different labels.

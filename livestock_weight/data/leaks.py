@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable
+from pathlib import Path
 
 from livestock_weight.data.groups import name_of
 from livestock_weight.data.records import Dataset, Frame
@@ -38,11 +39,9 @@ def fingerprint(dataset: Dataset, splits: Iterable[str]) -> str:
     digest = hashlib.sha256()
     for split in splits:
         for frame in dataset.splits[split]:
-            with frame.path.open("rb") as file:
-                size = file.seek(0, os.SEEK_END)
-                file.seek(max(size - TAIL_BYTES, 0))
-                digest.update(file.read())
-            facts = [(label.weight_kg, label.animal_id, label.date, label.crowd) for label in frame.labels]
+            size, tail = _size_and_tail(frame.path)
+            digest.update(tail)
+            facts = [(label.truth, label.animal_id, label.date, label.crowd) for label in frame.labels]
             digest.update(repr((split, frame.file_name, size, facts)).encode())
             for part in (part for label in frame.labels for part in label.parts):
                 digest.update(part.tobytes())
@@ -51,6 +50,16 @@ def fingerprint(dataset: Dataset, splits: Iterable[str]) -> str:
     return digest.hexdigest()
 
 
+def _size_and_tail(path: Path) -> tuple[int, bytes]:
+    with path.open("rb") as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - TAIL_BYTES, 0))
+        return size, file.read()
+
+
 def _image_key(frame: Frame) -> str:
     """From name and file size, which follow an image into another folder without its being read."""
-    return hashlib.blake2b(f"{frame.path.name!a} {frame.path.stat().st_size}".encode(), digest_size=5).hexdigest()
+    key = f"{frame.path.name!a} {frame.path.stat().st_size}".encode()
+    if any(label.backfat_mm for label in frame.labels):  # every sow's folder has an 001.jpg, of much the same size
+        key += _size_and_tail(frame.path)[1]
+    return hashlib.blake2b(key, digest_size=5).hexdigest()

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
+from livestock_weight.data.targets import WEIGHT, Target
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Label:
@@ -21,10 +23,22 @@ class Label:
     date: datetime.date | None = None
     crowd: bool = False
     keypoints: np.ndarray | None = None  # (K, 3) float32 x, y and COCO's visibility: 0 unknown, 1 hidden, 2 seen
+    backfat_mm: float | None = None
+    stage: str | None = None  # of a sow's gestation, in the sheet's own words
 
     @property
     def outline(self) -> np.ndarray:
         return self.parts[0]
+
+    @property
+    def truth(self) -> float | None:
+        """What a regression learns. `choose_target` leaves a label only the value of its data set's target."""
+        return self.weight_kg or self.backfat_mm
+
+    @property
+    def whole(self) -> bool:
+        """False if its keypoints say that a part of it is out of sight."""
+        return self.keypoints is None or bool((self.keypoints[:, 2] == 2).all())
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,3 +61,6 @@ class Dataset:
     has_photos: bool = True  # false where the images are only masks
     weigh_sheet: Path | None = None  # that its weights are from
     keypoint_names: tuple[str, ...] = ()
+    has_outlines: bool = True  # false where each label is only a box, or the edge of a photo of one animal
+    target: Target = WEIGHT
+    crop: list[float] | None = None  # the `data.crop` key

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from livestock_weight.data.dates import looks_like_date
 from livestock_weight.data.tables import Row, Table
-from livestock_weight.data.values import KG_PER_UNIT, cell_text
+from livestock_weight.data.targets import BACKFAT, TARGETS, WEIGHT, Target
+from livestock_weight.data.values import cell_text
 from livestock_weight.errors import UserError
 
 _ANIMALS = "(animal|pig|piglet|sow|cow|cattle|calf|sheep)"
@@ -29,6 +30,27 @@ _HEADERS = {
     "weight": ["(live|body|scale)?(weight|wt|mass)|bw|lw|peso(vivo)?|gewicht|poids|体重|重量"],
     "unit": ["(weight)?units?|uom|unidad|einheit"],
 }
+_FAT = "(backfat|bft?|fat|p2)(thickness|depth)?"
+_HEADERS_OF = {
+    WEIGHT: _HEADERS,
+    BACKFAT: _HEADERS
+    | {
+        "animal": [
+            f"{_HEADERS['animal'][0]}|gilt{_NUMBER}?|母猪(编号|耳号)",
+            *_HEADERS["animal"][1:],
+            "folder|sau|cerda",
+        ],
+        # The role of the measured value keeps its name.
+        "weight": [
+            f"(sow|p2|mean|average|measured)?{_FAT}((at)?p2|mean|average)?|背膘(厚度?)?|(rucken)?speck(dicke)?"
+            "|(espesor(de)?)?grasadorsal|eld",
+            "thickness",
+        ],
+        "stage": [
+            "(gestation(al)?|pregnancy)(stage|period|phase)?|stage(of(gestation|pregnancy))?|period|phase|妊娠期"
+        ],
+    },
+}
 _SUMMARY = re.compile(
     r"((grand|sub) ?)?(totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|count|sd|std|stdev|"
     r"standard deviation|media|promedio|summe|mittelwert|合计|平均)( .*|:)?"
@@ -42,9 +64,9 @@ class Columns:
     units: dict[int, str]  # of each weight column
 
 
-def find_header(rows: list[Row]) -> int | None:
+def find_header(rows: list[Row], target: Target = WEIGHT) -> int | None:
     for index, row in enumerate(rows):
-        roles = {role for cell in row for role, _ in roles_of(cell)}
+        roles = {role for cell in row for role, _ in roles_of(cell, target)}
         if "weight" in roles and roles & {"animal", "image"} and not _dated(row):
             return index
     # Otherwise one column per date. A title may hold a date as well, so the row with the most wins.
@@ -52,18 +74,19 @@ def find_header(rows: list[Row]) -> int | None:
     return counts.index(max(counts)) if any(counts) else None
 
 
-def read_columns(table: Table) -> Columns:
+def read_columns(table: Table, target: Target = WEIGHT) -> Columns:
     header = table.header
     candidates: dict[str, list[tuple[int, int]]] = {}
     for index, cell in enumerate(header):
-        for role, rank in roles_of(cell):
+        for role, rank in roles_of(cell, target):
             candidates.setdefault(role, []).append((rank, index))
     named = {}
     for role, found in candidates.items():
         (rank, index), *others = sorted(found)
         if others and others[0][0] == rank:
+            kind = target.name if role == "weight" else role
             raise UserError(
-                f"Both {header[index]!r} and {header[others[0][1]]!r} could be the {role} column.", "Rename one."
+                f"Both {header[index]!r} and {header[others[0][1]]!r} could be the {kind} column.", "Rename one."
             )
         named[role] = index
     weights = _dated(header) or {named["weight"]: table.name if looks_like_date(table.name) else ""}
@@ -83,32 +106,45 @@ def read_columns(table: Table) -> Columns:
     # A unit may also stand under the header, or in a title or a footnote.
     below = dict(enumerate(table.rows[0][1] if table.rows else ()))
     notes = [*table.titles, *(row for _, row in table.rows[-5:] if sum(map(bool, map(cell_text, row))) == 1)]
-    titled = next((unit for row in notes for cell in row if (unit := _unit_of_weights(cell))), "kg")
+    titled = next((unit for row in notes for cell in row if (unit := unit_of_weights(cell, target))), target.unit)
     units = {
-        index: _unit_in(header[index]) or (_is_unit(below.get(index)) and _unit_in(below[index])) or titled
+        index: unit_in(header[index], target)
+        or (_is_unit(below.get(index), target) and unit_in(below[index], target))
+        or titled
         for index in weights
     }
     return Columns(named, weights, units)
+
+
+def is_of_another(table: Table, target: Target) -> bool:
+    """Whether a table with one column a date is titled in another target's unit, as in "Backfat (mm)"."""
+    cells = [cell for row in (*table.titles, table.header) for cell in row]
+    titled = [each for each in TARGETS.values() if any(unit_of_weights(cell, each) for cell in cells)]
+    return bool(titled) and target not in titled and bool(_dated(table.header))
 
 
 def is_summary(cell: object) -> bool:
     return bool(_SUMMARY.fullmatch(cell_text(cell).lower()))
 
 
-def _words(cell: object) -> list[str]:
-    text = re.sub(r"(?<=[a-z])(?=Kg|Lb)", " ", cell_text(cell)[:100])
+def header_words(cell: object) -> list[str]:
+    text = re.sub(r"(?<=[a-z])(?=Kg|Lb|Mm|Cm)", " ", cell_text(cell)[:100])
     letters = (letter for letter in unicodedata.normalize("NFKD", text.lower()) if not unicodedata.combining(letter))
     return re.findall(r"[^\W_]+", "".join(letters))
 
 
-def _unit_in(cell: object) -> str | None:
-    return next((word for word in _words(cell) if word in KG_PER_UNIT), None)
+def unit_in(cell: object, target: Target = WEIGHT) -> str | None:
+    words = header_words(cell)
+    inches = "in" if words[-1:] == ["in"] and "in" in target.scales else None  # elsewhere it is only a preposition
+    return next((word for word in words if word in target.scales and word != "in"), inches)
 
 
-def _unit_of_weights(cell: object) -> str | None:
+def unit_of_weights(cell: object, target: Target = WEIGHT) -> str | None:
     """From "All weights in lb" or "Piglets (g)", but not from "Pen G" or "Feed: 50 lb bags"."""
-    stated = re.findall(r"(?=(?:\b[ie]n |[(\[]|units?:? |weights?[,:]? )(\w+))", cell_text(cell)[:200].lower())
-    return next((word for word in stated if word in KG_PER_UNIT), None)
+    stated = re.findall(
+        r"(?=(?:\b[ie]n |[(\[]|units?:? |(?:weights?|backfat)[,:]? )(\w+))", cell_text(cell)[:200].lower()
+    )
+    return next((word for word in stated if word in target.scales), None)
 
 
 def _columns_of_dates(table: Table, named: dict[str, int]) -> list[int]:
@@ -122,23 +158,23 @@ def _columns_of_dates(table: Table, named: dict[str, int]) -> list[int]:
     return found
 
 
-def _is_unit(cell: object) -> bool:
-    return "".join(_words(cell)) in KG_PER_UNIT
+def _is_unit(cell: object, target: Target) -> bool:
+    return "".join(header_words(cell)) in target.scales
 
 
-def header_name(cell: object) -> str:
-    """Without its unit of weight, accents, case and spaces."""
-    words = ["weight" if sorted(word) == sorted("weight") else word for word in _words(cell)]  # swapped letters
-    return "".join(word for word in words if word not in KG_PER_UNIT and word != "in")
+def header_name(cell: object, target: Target = WEIGHT) -> str:
+    """Without its unit, accents, case and spaces."""
+    words = ["weight" if sorted(word) == sorted("weight") else word for word in header_words(cell)]  # swapped letters
+    return "".join(word for word in words if word not in target.scales and word != "in")
 
 
-def roles_of(cell: object) -> list[tuple[str, int]]:
-    name = header_name(cell)
-    if _is_unit(cell):
+def roles_of(cell: object, target: Target = WEIGHT) -> list[tuple[str, int]]:
+    name = header_name(cell, target)
+    if _is_unit(cell, target):
         return [("weight", 1)]
     return [
         (role, rank)
-        for role, patterns in _HEADERS.items()
+        for role, patterns in _HEADERS_OF[target].items()
         for rank, pattern in enumerate(patterns)
         if re.fullmatch(pattern, name)
     ]

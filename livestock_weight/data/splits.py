@@ -1,14 +1,17 @@
 """Train, validation and test splits that keep an animal or a day on one side."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 
-from livestock_weight.data.groups import Fold, Share, TooFewGroups, hold_out, keep_labels, name_of
+from livestock_weight.data.groups import Fold, Share, TooFewGroups, Turn, hold_out, keep_labels, name_of
 from livestock_weight.data.records import Dataset, Frame
+from livestock_weight.data.targets import BACKFAT
 from livestock_weight.errors import UserError
 
 SPLIT_BY = ("auto", "user", "paper", "animal", "day", "image")
 HELD_OUT_SHARE = 0.15  # for val and for test
+SOWS_HELD_OUT = 0.1  # the backfat paper's 8:1:1
 
 
 def split_dataset(
@@ -29,14 +32,18 @@ def split_dataset(
     if by in ("user", "paper"):
         splits, split_by = _keep(given, dataset.split_by, weighed, seed)
     else:
-        test = Share(HELD_OUT_SHARE, f"test {seed}") if folds is None else Fold(fold or 0, folds, f"test {seed}")
-        splits, split_by = _make(pooled, by, test, weighed, seed), by
+        test = Share(HELD_OUT_SHARE, f"test {seed}")
+        val = Share(HELD_OUT_SHARE if by == "day" else HELD_OUT_SHARE / (1 - HELD_OUT_SHARE), f"val {seed}")
+        if dataset.target == BACKFAT:  # as in the paper, seeds 0 to 9 then test different sows
+            test, val = Turn(SOWS_HELD_OUT, "test", seed), Turn(SOWS_HELD_OUT / (1 - SOWS_HELD_OUT), val.seed, 0)
+        pick = test if folds is None else Fold(fold or 0, folds, f"test {seed}")
+        splits, split_by = _make(pooled, by, pick, val, weighed), by
     splits = {
         name: sorted(_usable(splits[name], weighed), key=lambda frame: frame.path.as_posix())
         for name in ("train", "val", "test")
         if name in splits
     }
-    return replace(dataset, splits=splits, repairs=dataset.repairs.copy(), split_by=split_by)
+    return replace(dataset, splits=splits, repairs=_repairs(dataset, pooled, weighed), split_by=split_by)
 
 
 def unsplit(dataset: Dataset, weighed: bool, pool: bool) -> Dataset:
@@ -44,7 +51,13 @@ def unsplit(dataset: Dataset, weighed: bool, pool: bool) -> Dataset:
     pooled = [frame for frames in dataset.splits.values() for frame in frames]
     _check_labelled(pooled, weighed)
     given = {"all": pooled} if pool else dataset.splits
-    return replace(dataset, splits={name: kept for name, frames in given.items() if (kept := _usable(frames, weighed))})
+    splits = {name: kept for name, frames in given.items() if (kept := _usable(frames, weighed))}
+    return replace(dataset, splits=splits, repairs=_repairs(dataset, pooled, weighed))
+
+
+def _repairs(dataset: Dataset, frames: list[Frame], weighed: bool) -> Counter[str]:
+    hidden = sum(bool(label.truth) and not label.whole for frame in frames for label in frame.labels if weighed)
+    return dataset.repairs + Counter({"animals with a keypoint out of sight not weighed": hidden})
 
 
 def _check_labelled(frames: list[Frame], weighed: bool) -> None:
@@ -72,13 +85,13 @@ def _check_options(by: str, fold: int | None, folds: int | None) -> None:
 
 
 def _usable(frames: list[Frame], weighed: bool) -> list[Frame]:
-    return keep_labels(frames, lambda label: label.weight_kg is not None) if weighed else frames
+    return keep_labels(frames, lambda label: label.truth is not None and label.whole) if weighed else frames
 
 
 def strictest_grouping(frames: list[Frame]) -> str:
     """The strictest grouping that most labels allow. Weighed labels decide, so both kinds of model agree."""
     labels = [label for frame in frames for label in frame.labels if not label.crowd]
-    labels = [label for label in labels if label.weight_kg] or labels
+    labels = [label for label in labels if label.truth] or labels
     for by in ("animal", "day"):
         if labels and 2 * sum(name_of(label, by) is not None for label in labels) >= len(labels):
             return by
@@ -98,12 +111,13 @@ def _keep(given: dict[str, list[Frame]], maker: str, weighed: bool, seed: int) -
     return {**given, "train": train, "val": val}, maker if "test" in given else by
 
 
-def _make(frames: list[Frame], by: str, pick_test: Share | Fold, weighed: bool, seed: int) -> dict[str, list[Frame]]:
+def _make(
+    frames: list[Frame], by: str, pick_test: Share | Fold, pick_val: Share, weighed: bool
+) -> dict[str, list[Frame]]:
     # Val comes from other animals of the training days: there are often too few days to give one up.
     *preferred, last = ("animal", "day", "image") if by == "day" else (by,)
     needed = max(2 if by == "day" else 3, pick_test.folds if isinstance(pick_test, Fold) else 0)
     rest, test = hold_out(frames, by, pick_test, needed, weighed)
-    pick_val = Share(HELD_OUT_SHARE if by == "day" else HELD_OUT_SHARE / (1 - HELD_OUT_SHARE), f"val {seed}")
     for val_by in preferred:
         with suppress(TooFewGroups):
             train, val = hold_out(rest, val_by, pick_val, 2, weighed)

@@ -12,6 +12,7 @@ from rich.progress import Progress
 
 from livestock_weight.data.leaks import count_leaks
 from livestock_weight.data.readers import read_dataset
+from livestock_weight.data.readers.weights import choose_target
 from livestock_weight.data.records import Dataset
 from livestock_weight.data.splits import split_dataset, unsplit
 from livestock_weight.data.weight_limit import split_at_weight
@@ -53,7 +54,10 @@ def open_dataset(
 
 def read_data(data: dict[str, Any]) -> Dataset:
     layout = LAYOUTS[simulator_of(data)] if data["format"] == "simulated" else data["format"]
-    return read_dataset(layout, make_data(data), data["weigh_sheet"], data["date_order"])
+    dataset = read_dataset(layout, make_data(data), data["weigh_sheet"], data["date_order"])
+    choose_target(dataset, data.get("target"), data["date_order"])  # the first runs have neither key
+    dataset.crop = data.get("crop")
+    return dataset
 
 
 def split_data(dataset: Dataset, data: dict[str, Any], weighed: bool) -> Dataset:

@@ -9,12 +9,13 @@ from typing import Any
 from livestock_weight.data.groups import keep_labels
 from livestock_weight.data.records import Dataset, Frame
 from livestock_weight.data.sampling import evenly
+from livestock_weight.data.targets import BACKFAT, WEIGHT
 from livestock_weight.errors import UserError
 from livestock_weight.experiments.datasets import split_data
 from livestock_weight.files import read_json, write_json
 from livestock_weight.inference.calibration import measure_residuals
 from livestock_weight.inference.evaluation import match_outlines
-from livestock_weight.inference.held_out import LABELS, save_outlines, save_weights
+from livestock_weight.inference.held_out import LABELS, backfat_residuals, save_outlines, save_weights
 from livestock_weight.inference.runtimes import load_outliner, load_scale
 from livestock_weight.reports.scores import Scores, pool_folds, score_run
 from livestock_weight.training import team
@@ -22,6 +23,14 @@ from livestock_weight.training.run import METRICS, Run
 
 Recipe = dict[str, Any]  # the keys of a run's config.yaml
 HELD_OUT_FRAMES = 500  # that a contour run outlines for intervals
+REMEDIES = {  # for what data lacks
+    "labelled clouds": "Give data=parts with clouds whose points are labelled, or data=sides.",
+    "outlines": "Give outlined animals. For photos of sows, use model=cnn_vit or an image model's task.input=photo.",
+    WEIGHT.plural: "Add weight_kg to labels, or set data.weigh_sheet.",
+    BACKFAT.plural: "Set data.weigh_sheet to a sheet with the columns animal_id (or image) and backfat_mm.",
+    "keypoints": "Give COCO labels whose annotations have `keypoints`, or data=aisle.",
+    "photos": "It has masks alone. Use a model of outlines, or an image model with task.input=mask.",
+}
 
 
 def folds_of(recipe: Recipe, folder: Path) -> dict[Path, Recipe]:
@@ -41,8 +50,11 @@ def lacking(whole: Dataset, task: dict[str, Any]) -> str | None:
     labels = [label for frames in whole.splits.values() for frame in frames for label in frame.labels]
     if (task["kind"] == "parts") != bool(labels and not labels[0].parts):
         return "labelled clouds" if task["kind"] == "parts" else "outlines"
-    if task["kind"] == "regression" and not any(label.weight_kg for label in labels):
-        return "weights"
+    if task["kind"] == "regression" and not any(label.truth for label in labels):
+        return whole.target.plural
+    of_photos = whole.target == BACKFAT and task.get("input") in ("auto", "segmented", "photo")
+    if task["kind"] in ("segmentation", "regression") and not (whole.has_outlines or of_photos):
+        return "outlines"
     if task["kind"] == "keypoints" and not whole.keypoint_names:
         return "keypoints"
     if not whole.has_photos and (task["kind"] in ("segmentation", "keypoints") or task.get("input") == "segmented"):
@@ -50,10 +62,16 @@ def lacking(whole: Dataset, task: dict[str, Any]) -> str | None:
     return None
 
 
+def check_suits(whole: Dataset, recipe: Recipe) -> None:
+    if lack := lacking(whole, recipe["task"]):
+        raise UserError(f"The data has no {lack}, which model={recipe['model']['name']} needs.", REMEDIES[lack])
+
+
 def train_and_score(
     recipe: Recipe, whole: Dataset, folder: Path, device: str, resume: bool, export: bool
 ) -> dict[str, Any]:
     """The contents of `metrics.json`. Without `resume`, a run already in the folder is replaced."""
+    check_suits(whole, recipe)
     parts = folds_of(recipe, folder)
     pooled = resume and folder not in parts and (folder / METRICS).exists()
     datasets = [split_for(part, whole) for part in parts.values()]
@@ -111,7 +129,10 @@ def _keep_held_out(trained: Run, dataset: Dataset, device: str) -> None:
         save_outlines(trained.folder, frames, match_outlines(load_outliner(trained, device=device), frames))
     elif trained.card.task == "regression":
         frames = held_out_frames(dataset, trained.card.seen)
-        residuals = measure_residuals(load_scale(trained, device=device), evenly(frames, 4 * HELD_OUT_FRAMES), None)
+        scale, some = load_scale(trained, device=device), evenly(frames, 4 * HELD_OUT_FRAMES)
+        residuals = (
+            backfat_residuals(scale, some) if dataset.target == BACKFAT else measure_residuals(scale, some, None)
+        )
         save_weights(trained.folder, frames, {LABELS: residuals})
 
 

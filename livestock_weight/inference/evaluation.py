@@ -23,7 +23,7 @@ class Weighings:
 
     file_names: list[str]
     labels: list[Label]
-    predictions: dict[str, np.ndarray]  # by method: "model", "area_law" and "mean"
+    predictions: dict[str, np.ndarray]  # by method: "model", "mean" and, where there are outlines, "area_law"
     missed: int  # labels that the contour model did not find
 
     @classmethod
@@ -61,9 +61,10 @@ def weigh_frames(scale: Scale, frames: Sequence[Frame], outlines: Outlines | Non
     rings = [[outline for outline in each if outline is not None] for each in outlines]
     sizes = np.array([(frame.width, frame.height) for frame, _ in pairs])[found]
     baselines, flat = scale.profile["baselines"], [ring for each in rings for ring in each]
-    areas = np.array(
-        [area(to_reference(ring[None], size[None], scale.profile))[0] for ring, size in zip(flat, sizes, strict=True)]
-    )
+    areas = np.zeros(len(flat))
+    if scale.profile["input"] != "photo":
+        seen = (to_reference(ring[None], size[None], scale.profile) for ring, size in zip(flat, sizes, strict=True))
+        areas = np.array([area(ring)[0] for ring in seen])
     predictions = {}
     for method, values in {"model": weigh_labels(scale, frames, rings), **predict_baselines(baselines, areas)}.items():
         predictions[method] = np.full(len(pairs), baselines["mean"])

@@ -5,6 +5,7 @@ not do for a video: predicted outlines about double them.
 """
 
 import hashlib
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,14 +18,17 @@ from livestock_weight.files import read_json, write_json
 from livestock_weight.inference.intervals import Intervals, Residual
 from livestock_weight.tasks.cameras import expected_size
 from livestock_weight.tasks.rejection import judge
-from livestock_weight.tasks.weighing import Scale
+from livestock_weight.tasks.weighing import Scale, weigh_labels
 from livestock_weight.training.run import CARD, HELD_OUT, Run
 
 LABELS = "labels"  # in place of a contour run's key
 
 
 def label_key(frame: Frame, label: Label) -> str:
-    return hashlib.blake2b(f"{frame.path.name!a}".encode() + label.outline.tobytes(), digest_size=6).hexdigest()
+    name = (
+        (frame.path.name, label.animal_id) if label.backfat_mm else frame.path.name
+    )  # photos of sows share an outline
+    return hashlib.blake2b(f"{name!a}".encode() + label.outline.tobytes(), digest_size=6).hexdigest()
 
 
 def contour_key(contour: Run | None) -> str:
@@ -46,12 +50,21 @@ def save_outlines(folder: Path, frames: Sequence[Frame], outlines: Sequence[Sequ
 def save_weights(folder: Path, frames: Sequence[Frame], residuals: dict[str, list[Residual]]) -> None:
     """`residuals` are by `contour_key`."""
     truth = {
-        label_key(frame, label): [label.animal_id, label.weight_kg]
+        label_key(frame, label): [label.animal_id, label.truth]
         for frame in frames
         for label in frame.labels
         if label.animal_id
     }
     write_json(folder / HELD_OUT, {"weights": truth, "residuals": residuals}, indent=None)
+
+
+def backfat_residuals(scale: Scale, frames: Sequence[Frame]) -> list[Residual]:
+    """Of every label: an estimate of backfat is never rejected."""
+    pairs = [(frame, label) for frame in frames for label in frame.labels]
+    return [
+        Residual(label_key(frame, label), label.animal_id or "", math.log(estimate / label.backfat_mm))
+        for (frame, label), estimate in zip(pairs, weigh_labels(scale, frames).clip(1e-3).tolist(), strict=True)
+    ]
 
 
 def load_intervals(weight: Run, contour: Run | None, scale: Scale, scored: frozenset[str] = frozenset()) -> Intervals:

@@ -1,21 +1,24 @@
 """A run's scores on one split, with all that is needed to judge them, and their figures."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from livestock_weight.data.leaks import count_leaks
-from livestock_weight.data.records import Dataset
-from livestock_weight.errors import unknown
+from livestock_weight.data.records import Dataset, Label
+from livestock_weight.data.stalls import crop_shares
+from livestock_weight.data.targets import BACKFAT, body_condition, target_of
+from livestock_weight.errors import UserError, unknown
 from livestock_weight.files import remove, write_csv
 from livestock_weight.inference.evaluation import Weighings, match_outlines, weigh_frames
 from livestock_weight.inference.runtimes import load_network, load_outliner, load_scale
 from livestock_weight.reports.outline_scores import score_outlines
 from livestock_weight.reports.pictures import plotting
 from livestock_weight.reports.summary import caption
-from livestock_weight.reports.trust import Trust, measure_trust, score_trust
+from livestock_weight.reports.trust import Trust, measure_trust, score_coverage, score_trust
 from livestock_weight.simulate import simulator_of
 from livestock_weight.tasks.weight_scores import animal_days, score_weights
 from livestock_weight.training.run import SCORE_FILES, Run
@@ -68,7 +71,12 @@ def score_run(
         from livestock_weight.reports.part_scores import score_parts
 
         return Scores(score_parts(load_network(run, runtime, device), card.profile, frames, metrics, folder))
+    _check_fit(run, dataset)
     scale = load_scale(run, runtime, device, view)
+    if dataset.crop and "crop" in card.profile:  # the stall may be elsewhere in these photos
+        crop = crop_shares(dataset.crop, card.profile["frame_size"])
+        scale = replace(scale, profile=card.profile | {"crop": crop})
+    metrics |= {key: card.profile[key] for key in ("target", "unit", "gflops") if key in card.profile}
     outlines = match_outlines(load_outliner(contour, runtime, device), frames) if contour else None
     metrics["view"] = view
     metrics["outlines"] = contour.card.name if contour else "labels"
@@ -76,6 +84,20 @@ def score_run(
         metrics["contour_leaks"] = count_leaks(contour.card.seen, frames)
     weighings = weigh_frames(scale, frames, outlines)
     return _score_weighings(weighings, measure_trust(run, contour, scale, frames, outlines, weighings), metrics, folder)
+
+
+def _check_fit(run: Run, dataset: Dataset) -> None:
+    if (target := target_of(run.card.profile)) != dataset.target:
+        raise UserError(
+            f"{run.folder} estimates {target.name}, and the data gives {dataset.target.plural}.",
+            f"If it has {target.plural} too, add data.target={target.name}.",
+        )
+    if (run.card.profile["input"] == "photo") == dataset.has_outlines:
+        kinds = "photos of one sow each", "outlined animals"
+        raise UserError(
+            f"{run.folder} is a model of {kinds[not dataset.has_outlines]}, not of {kinds[dataset.has_outlines]}.",
+            "Give data of the kind that it was trained on.",
+        )
 
 
 def pool_folds(folds: Sequence[Scores], folder: Path) -> Scores:
@@ -94,22 +116,48 @@ def pool_folds(folds: Sequence[Scores], folder: Path) -> Scores:
 
 
 def _score_weighings(weighings: Weighings, trust: Trust, metrics: dict[str, Any], folder: Path) -> Scores:
-    labels, predictions = weighings.labels, weighings.predictions
+    labels, predictions, target = weighings.labels, weighings.predictions, target_of(metrics)
     counts = {"animal_days": len(animal_days(labels)), "missed": weighings.missed}
-    metrics = metrics | counts | score_weights(labels, predictions)
+    metrics = metrics | counts | score_weights(labels, predictions, target)
     remove(folder, SCORE_FILES)
     rows = (
-        (name, label.animal_id, label.date, label.weight_kg, round(float(predicted), 3))
+        (name, label.animal_id, label.date, label.truth, round(float(predicted), 3))
         for name, label, predicted in zip(weighings.file_names, labels, predictions["model"], strict=True)
     )
     write_csv(folder / "predictions.csv", ("file_name", "animal_id", "date", "true", "predicted"), rows)
-    true = np.array([label.weight_kg for label in labels])
-    with plotting(folder / "figures" / "weights.png", caption(metrics)) as axes:
+    true = np.array([label.truth for label in labels])
+    with plotting(
+        folder / "figures" / f"{'backfat' if target == BACKFAT else 'weights'}.png", caption(metrics)
+    ) as axes:
         for method, name, colour in (("area_law", "area law", "silver"), ("model", metrics["model"], "tab:blue")):
-            error = metrics["per_frame"][method]["mae"]
-            axes.scatter(true, predictions[method], 9, colour, alpha=0.7, label=f"{name}: MAE {error:.2f} kg a frame")
+            if method in predictions:
+                legend = f"{name}: MAE {metrics['per_frame'][method]['mae']:.2f} {target.unit} a frame"
+                axes.scatter(true, predictions[method], 9, colour, alpha=0.7, label=legend)
         axes.axline((true.mean(), true.mean()), slope=1, color="black", linewidth=0.8)
-        axes.set(xlabel="true weight (kg)", ylabel="predicted weight (kg)")
+        axes.set(xlabel=f"true {target.name} ({target.unit})", ylabel=f"predicted {target.name} ({target.unit})")
         axes.legend()
-    metrics |= score_trust(trust, weighings, folder / "figures" / "kept.png", caption(metrics))
+    if target == BACKFAT:
+        metrics |= _score_condition(labels, predictions) | {"coverage": score_coverage(trust)}
+    else:
+        metrics |= score_trust(trust, weighings, folder / "figures" / "kept.png", caption(metrics))
     return Scores(metrics, weighings, trust)
+
+
+def _score_condition(labels: Sequence[Label], predictions: dict[str, np.ndarray]) -> dict[str, Any]:
+    """Each sow's median, and the per cent of sows that each method puts in the right class of body condition."""
+    groups = animal_days(labels) + [[index] for index, label in enumerate(labels) if label.animal_id is None]
+    values = {"true": np.array([label.truth for label in labels])} | predictions
+    medians = {name: [float(BACKFAT.average(each[group])) for group in groups] for name, each in values.items()}
+    classes = {name: np.array([body_condition(median) for median in each]) for name, each in medians.items()}
+    return {
+        "condition_accuracy": {name: 100 * np.mean(classes[name] == classes["true"]) for name in predictions},
+        "sows": [
+            {
+                "animal_id": labels[group[0]].animal_id,
+                "stage": labels[group[0]].stage,
+                "true": true,
+                "predicted": median,
+            }
+            for group, true, median in zip(groups, medians["true"], medians["model"], strict=True)
+        ],
+    }

@@ -7,6 +7,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from livestock_weight.data.targets import target_of
+
 LINES = {  # each is printed if the scores have its key
     "mask_ap": "Mask AP {mask_ap:.1f} (at IoU 0.5: {mask_ap50:.1f}, at 0.75: {mask_ap75:.1f})",
     "keypoint_ap": "Keypoint AP {keypoint_ap:.1f} (at OKS 0.5: {keypoint_ap50:.1f}), box AP {box_ap:.1f}",
@@ -37,6 +39,8 @@ def caption(metrics: dict[str, Any]) -> str:
 def print_scores(metrics: dict[str, Any]) -> None:
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
     counted = "{images} scans" if "miou" in metrics else "{instances} outlines in {images} images"
+    if "sows" in metrics:
+        counted = "{animal_days} measurements of sows, in {images} images"
     console.print(f"{caption(metrics)}: {counted.format(**metrics)}")
     for key, line in LINES.items():
         if key in metrics:
@@ -58,11 +62,14 @@ def print_scores(metrics: dict[str, Any]) -> None:
 
 
 def _weight_table(metrics: dict[str, Any]) -> Table:
-    table = Table("per", "method", box=box.SIMPLE_HEAD)
-    for heading in ("MAE kg", "RMSE kg", "MAPE %", "R2"):
+    table, target = Table("per", "method", box=box.SIMPLE_HEAD), target_of(metrics)
+    for heading in (f"MAE {target.unit}", f"RMSE {target.unit}", "MAPE %", "R2"):
         table.add_column(heading, justify="right")
-    names = {"model": metrics["model"], "area_law": "area law", "mean": "mean weight"}
-    for key, unit in (("per_frame", "frame"), ("per_animal_day", "animal-day")):
+    names = {"model": metrics["model"], "area_law": "area law", "mean": f"mean {target.name}"}
+    for key, unit in (
+        ("per_frame", "frame"),
+        ("per_animal_day", "sow (median)" if "sows" in metrics else "animal-day"),
+    ):
         for method, errors in (metrics[key] or {}).items():
             r2 = "" if errors["r2"] is None else f"{errors['r2']:.3f}"
             table.add_row(unit, names[method], *(f"{errors[name]:.2f}" for name in ("mae", "rmse", "mape")), r2)
@@ -70,12 +77,16 @@ def _weight_table(metrics: dict[str, Any]) -> Table:
 
 
 def _trust(metrics: dict[str, Any]) -> str:
-    kept, coverage = metrics["kept"], metrics["coverage"]
-    text = f"Rejection would keep {kept['percent']:.0f}% of them"
-    text += ". " if kept["mae"] is None else f", with an MAE of {kept['mae']:.2f} kg a frame. "
+    coverage, covered = metrics["coverage"], "those" if "kept" in metrics else "frames"
+    if kept := metrics.get("kept"):
+        text = f"Rejection would keep {kept['percent']:.0f}% of them"
+        text += ". " if kept["mae"] is None else f", with an MAE of {kept['mae']:.2f} kg a frame. "
+    else:
+        accuracy = metrics["condition_accuracy"]
+        text = "Body condition is right for {model:.0f}% of sows, and {mean:.0f}% by the mean. ".format(**accuracy)
     if not coverage["outlines"]:
         return text + f"There are no intervals: {coverage['lack'] or 'none is kept'}."
-    return text + "90% intervals of ±{half_width_percent:.1f}% cover {percent:.1f}% of those.".format(**coverage)
+    return text + "90% intervals of ±{half_width_percent:.1f}% cover {percent:.1f}% of {}.".format(covered, **coverage)
 
 
 def _notes(metrics: dict[str, Any]) -> list[str]:

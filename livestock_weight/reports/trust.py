@@ -1,13 +1,15 @@
 """How far weights can be trusted: error against the share that rejection keeps, and the coverage of intervals."""
 
+import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from livestock_weight.data.records import Frame
+from livestock_weight.data.targets import WEIGHT
 from livestock_weight.inference.evaluation import Outlines, Weighings, labelled_outlines
 from livestock_weight.inference.held_out import label_key, load_intervals
 from livestock_weight.reports.pictures import plotting
@@ -39,10 +41,10 @@ def measure_trust(
 ) -> Trust:
     doubts, causes = list[float](), list[str | None]()
     for frame, rings in zip(frames, outlines or labelled_outlines(frames), strict=True):
-        verdicts = zip(
-            *judge([ring for ring in rings if ring is not None], (frame.width, frame.height), scale.profile),
-            strict=True,
-        )
+        found = [ring for ring in rings if ring is not None]
+        verdicts: Iterator[tuple[float, str | None]] = itertools.repeat((0.0, None))
+        if run.card.role == WEIGHT.name:
+            verdicts = zip(*judge(found, (frame.width, frame.height), scale.profile), strict=True)
         for doubt, cause in (next(verdicts) if ring is not None else (np.inf, "missed") for ring in rings):
             doubts.append(doubt)
             causes.append(cause)
@@ -50,7 +52,7 @@ def measure_trust(
     intervals, covered, widths = load_intervals(run, contour, scale, scored), [], []
     for label, weight, cause in zip(weighings.labels, weighings.predictions["model"].tolist(), causes, strict=True):
         if not cause and (interval := intervals.around(weight)):
-            covered.append(interval[0] <= (label.weight_kg or 0) <= interval[1])
+            covered.append(interval[0] <= (label.truth or 0) <= interval[1])
             widths.append(100 * (interval[1] - interval[0]) / sum(interval))
     return Trust(doubts, causes, covered, widths, intervals.lack)
 
@@ -67,13 +69,15 @@ def score_trust(trust: Trust, weighings: Weighings, figure: Path, caption: str) 
             axes.plot(100 * kept / len(true), errors[kept - 1], "o", color="black", label="where rejection starts")
             axes.legend()
         axes.set(xlabel="share of labelled animals kept, least doubtful first (%)", ylabel="MAE a frame (kg)", ylim=0)
-    coverage = (
-        {"percent": 100 * np.mean(trust.covered), "half_width_percent": np.mean(trust.half_widths)}
-        if trust.covered
-        else {}
-    )
     return {
         "kept": {"percent": 100 * kept / len(true), "mae": errors[kept - 1] if kept else None},
         "rejected": dict(Counter(filter(None, trust.causes))),
-        "coverage": coverage | {"outlines": len(trust.covered), "lack": "" if trust.covered else trust.lack},
+        "coverage": score_coverage(trust),
     }
+
+
+def score_coverage(trust: Trust) -> dict[str, Any]:
+    if not trust.covered:
+        return {"outlines": 0, "lack": trust.lack}
+    coverage = {"percent": 100 * np.mean(trust.covered), "half_width_percent": np.mean(trust.half_widths)}
+    return coverage | {"outlines": len(trust.covered), "lack": ""}

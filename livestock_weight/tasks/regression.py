@@ -1,4 +1,4 @@
-"""Outlines, or pictures of what they hold, to kilograms."""
+"""Outlines, pictures of what they hold, or photos of one animal, to its weight or its backfat."""
 
 from collections import Counter
 from dataclasses import replace
@@ -16,6 +16,8 @@ from livestock_weight.data.network_input import input_shape, to_shape
 from livestock_weight.data.records import Dataset, Frame
 from livestock_weight.data.sampling import evenly
 from livestock_weight.data.silhouettes import move, silhouette, turning
+from livestock_weight.data.stalls import crop_shares, jitter, stall_picture
+from livestock_weight.data.targets import BACKFAT
 from livestock_weight.errors import UserError, unknown
 from livestock_weight.geometry.contours import area, resample
 from livestock_weight.tasks.base import Batch, Spread, Validation
@@ -23,10 +25,11 @@ from livestock_weight.tasks.cameras import to_reference
 from livestock_weight.tasks.networks import OnTorch, WeightNetwork
 from livestock_weight.tasks.rejection import familiar_range
 from livestock_weight.tasks.shared_list import SharedList
-from livestock_weight.tasks.weighing import INPUTS, Scale, weigh_labels
+from livestock_weight.tasks.weighing import INPUTS, Scale, check_stall, weigh_labels
 from livestock_weight.tasks.weight_scores import errors, fit_baselines
 
 FRAMES_A_CALL = 32
+LOSSES = {"smooth_l1": F.smooth_l1_loss, "mse": F.mse_loss}
 
 
 class Regression:
@@ -39,15 +42,17 @@ class Regression:
         closed_form: int,
         input: str = "outline",
         input_size: int | None = None,
+        loss: str = "smooth_l1",
         validation_frames: int | None = None,
     ) -> None:
         """A model that can is also fitted directly, before and after the loop, to `closed_form` examples."""
-        if input not in INPUTS:
-            raise unknown("task.input", input, INPUTS)
+        input = _choose_input(input, dataset)
+        if loss not in LOSSES:
+            raise unknown("task.loss", loss, LOSSES)
         if (input == "outline") != (input_size is None):
             raise UserError(f"task.input={input} does not suit this model.", "Choose another model, or leave it out.")
-        if input == "segmented" and not dataset.has_photos:
-            raise UserError("The data has masks but no photos to cut animals from.", "Use task.input=mask.")
+        if input_size is not None and input_size < 16:
+            raise UserError(f"task.input_size={input_size} is out of range.", "Give 16 or more.")
         frames = dataset.splits["train"]
         reference = Counter((frame.width, frame.height) for frame in frames).most_common(1)[0][0]
         self.frame_size, self.settings = np.array(reference, np.float32), OutlineSettings(**augment)
@@ -55,22 +60,30 @@ class Regression:
             raise UserError(f"task.augment.points={self.settings.points} is out of range.", "Give 8 to 511.")
         self.frames = SharedList(replace(frame, labels=()) for frame in frames)
         self.frame_index = np.repeat(np.arange(len(frames)), [len(frame.labels) for frame in frames])
-        self.outlines = SharedList(ring for frame in frames for ring in _outlines(frame, reference))
-        self.weights = np.array([label.weight_kg for frame in frames for label in frame.labels])
+        self.truths = np.array([label.truth for frame in frames for label in frame.labels])
         self.held_out = SharedList(evenly(dataset.splits["val"], validation_frames))
-        self.samples, self.closed_form = len(self.weights), closed_form
+        self.samples, self.closed_form, self.loss = len(self.truths), closed_form, loss
         self.profile: dict[str, Any] = {
-            "target": "weight",
-            "unit": "kg",
-            **input_profile(reference, input, input_size),
-            "weight_range": [float(self.weights.min()), float(self.weights.max())],
-            "familiar": familiar_range(self._rings(np.array(evenly(range(self.samples), 5000)))),
-            "baselines": fit_baselines(np.array([area(ring) for ring in self.outlines]), self.weights),
+            "target": dataset.target.name,
+            "unit": dataset.target.unit,
+            **input_profile(reference, input, input_size, dataset.crop),
+            f"{dataset.target.name}_range": [float(self.truths.min()), float(self.truths.max())],
         }
+        if input == "photo":
+            for frame in (frame for split in dataset.splits.values() for frame in split):
+                check_stall(frame.file_name, frame.width, frame.height, self.profile)
+            self.profile["baselines"] = {"mean": float(self.truths.mean())}
+        else:
+            self.outlines = SharedList(ring for frame in frames for ring in _outlines(frame, reference))
+            self.profile["familiar"] = familiar_range(self._rings(np.array(evenly(range(self.samples), 5000))))
+            self.profile["baselines"] = fit_baselines(np.array([area(ring) for ring in self.outlines]), self.truths)
+        if input != "outline" and dataset.target == BACKFAT:
+            self.profile["gflops"] = _multiply_adds(model, self.profile["input_shape"]) / 1e9
         self._photos: dict[int, np.ndarray] = {}
         if closed_form and hasattr(model, "fit_prior"):
             some = np.random.default_rng(0).permutation(self.samples)[:closed_form]
-            model.fit_prior(*_tensors(*self._with_sizes(self._rings(some)), self.weights[some]))
+            outlines = () if input == "photo" else self._with_sizes(self._rings(some))
+            model.fit_prior(*_tensors(*outlines, self.truths[some]))
 
     def names(self, indices: np.ndarray) -> list[str]:
         return [self.frames[index].file_name for index in self.frame_index[indices]]
@@ -81,7 +94,7 @@ class Regression:
 
     def losses(self, model: Any, batch: Batch) -> dict[str, Tensor]:
         *inputs, weights = batch.values()
-        losses = {"weight": F.smooth_l1_loss(model(*inputs, resample=False), weights)}
+        losses = {"weight": LOSSES[self.loss](model(*inputs, resample=False), weights)}
         return losses | {"penalty": model.penalty() / self.samples} if hasattr(model, "penalty") else losses
 
     def finish(self, model: Any) -> None:
@@ -100,20 +113,24 @@ class Regression:
         frames = list(self.held_out)
         parts = [frames[start : start + FRAMES_A_CALL] for start in range(0, len(frames), FRAMES_A_CALL)]
         predicted = np.concatenate(spread(lambda part: weigh_labels(scale, part), parts))
-        true = np.array([label.weight_kg for frame in frames for label in frame.labels])
+        true = np.array([label.truth for frame in frames for label in frame.labels])
         metrics = {name: value for name, value in errors(true, predicted).items() if value is not None}
         return Validation(-metrics["mae"], metrics, None)
 
     def _examples(self, indices: np.ndarray, settings: OutlineSettings, random: np.random.Generator) -> list[Tensor]:
-        """The model's inputs, then the weights."""
+        """The model's inputs, then the true values."""
+        if self.profile["input"] == "photo":
+            photos = (self._photo(int(index)) for index in self.frame_index[indices])
+            stalls = [jitter(photo, random) if settings.flip else photo for photo in photos]
+            return [torch.from_numpy(np.stack(stalls)), *_tensors(self.truths[indices])]
         if self.profile["input"] == "outline":
             points = augment_outlines(self._rings(indices), self.frame_size, settings, random)
-            return _tensors(*self._with_sizes(points), self.weights[indices])
+            return _tensors(*self._with_sizes(points), self.truths[indices])
         rings = augment_outlines(
             self._rings(indices), self.frame_size, replace(settings, rotation=0, flip=False), random
         )
         pictures = [self._picture(ring, index, random) for ring, index in zip(rings, indices, strict=True)]
-        return [torch.from_numpy(np.stack(pictures)), *_tensors(self.weights[indices])]
+        return [torch.from_numpy(np.stack(pictures)), *_tensors(self.truths[indices])]
 
     def _picture(self, ring: np.ndarray, index: int, random: np.random.Generator) -> np.ndarray:
         size = np.array(self.profile["input_shape"])
@@ -129,7 +146,8 @@ class Regression:
     def _photo(self, index: int) -> np.ndarray:
         photo = self._photos.get(index)
         if photo is None:
-            photo = to_shape(read_frame(self.frames[index]), self.profile["input_shape"])
+            photo, shape = read_frame(self.frames[index]), self.profile["input_shape"]
+            photo = stall_picture(photo, crop, shape) if (crop := self.profile.get("crop")) else to_shape(photo, shape)
             if photo.nbytes * len(self.frames) <= CACHE_BYTES:
                 self._photos[index] = photo
         return photo
@@ -141,9 +159,42 @@ class Regression:
         return points, np.tile(self.frame_size, (len(points), 1))
 
 
-def input_profile(frame_size: tuple[int, int], input: str, input_size: int | None) -> dict[str, Any]:
-    shape = input_size and list(input_shape(*frame_size, input_size, 1))
-    return {"input": input, "input_shape": shape, "frame_size": list(frame_size)}
+def _choose_input(wanted: str, dataset: Dataset) -> str:
+    if wanted not in ("auto", *INPUTS):
+        raise unknown("task.input", wanted, ("auto", *INPUTS))
+    if not dataset.has_outlines and dataset.target == BACKFAT and wanted in ("auto", "segmented", "photo"):
+        return "photo"
+    if not dataset.has_outlines:
+        raise UserError(
+            "The data has no outlines, which this model needs.",
+            "For photos of sows, use model=cnn_vit, or another image model with task.input=photo.",
+        )
+    if wanted == "photo" or dataset.crop:
+        key = "data.crop" if dataset.crop else "task.input=photo"
+        raise UserError(f"{key} is for photos of one sow, and this data has outlines.", "Leave the key out.")
+    if wanted == "segmented" and not dataset.has_photos:
+        raise UserError("The data has masks but no photos to cut animals from.", "Use task.input=mask.")
+    return wanted if wanted != "auto" else "segmented" if dataset.has_photos else "mask"
+
+
+def input_profile(
+    frame_size: tuple[int, int], input: str, input_size: int | None, crop: list[float] | None = None
+) -> dict[str, Any]:
+    """`auto`, with no data to decide it, is a segmented image."""
+    profile: dict[str, Any] = {"input": "segmented" if input == "auto" else input, "frame_size": list(frame_size)}
+    if input == "photo":
+        left, top, right, bottom = profile["crop"] = crop_shares(crop, frame_size)
+        frame_size = round((right - left) * frame_size[0]), round((bottom - top) * frame_size[1])
+    return profile | {"input_shape": input_size and list(input_shape(*frame_size, input_size, 1))}
+
+
+def _multiply_adds(model: nn.Module, shape: list[int]) -> float:
+    """For one picture. Papers call these FLOPs."""
+    from torch.utils.flop_counter import FlopCounterMode
+
+    with FlopCounterMode(display=False) as counter:
+        model.eval()(torch.zeros(1, *shape[::-1], 3, dtype=torch.uint8))
+    return counter.get_total_flops() / 2
 
 
 def _tensors(*arrays: np.ndarray) -> list[Tensor]:

@@ -9,18 +9,19 @@ import numpy as np
 from livestock_weight.data.network_input import to_input, to_shape
 from livestock_weight.data.records import Frame
 from livestock_weight.data.silhouettes import MOVES, VIEWS, move, movement, silhouette_in_view, warp
-from livestock_weight.errors import unknown
+from livestock_weight.data.stalls import WHOLE, stall_picture
+from livestock_weight.errors import UserError, unknown
 from livestock_weight.geometry.contours import stack_rings
-from livestock_weight.tasks.cameras import correction_terms, to_reference
+from livestock_weight.tasks.cameras import ASPECT_TOLERANCE, correction_terms, to_reference
 from livestock_weight.tasks.decoding import Network
 
 OUTLINES_A_CALL = 64
-INPUTS = ("outline", "mask", "segmented")
+INPUTS = ("outline", "mask", "segmented", "photo")
 
 
 @dataclass(frozen=True)
 class Scale:
-    """Outlines to kilograms, for the camera that the network was trained on."""
+    """Outlines or photos to the run's target, in its unit, for the camera that the network was trained on."""
 
     network: Network
     profile: dict[str, Any]
@@ -33,9 +34,10 @@ class Scale:
     def __call__(
         self, outlines: Sequence[np.ndarray], sizes: np.ndarray, photos: Iterable[np.ndarray] = ()
     ) -> np.ndarray:
-        """Polygons in pixels, and the (K, 2) width and height of their frames, to (K,) kg.
+        """Polygons in pixels, and the (K, 2) width and height of their frames, to (K,) values.
 
-        `photos` holds each one's frame, and is read only by a model of segmented images.
+        `photos` holds each one's frame, and is read only by a model of segmented images or of photos. The last takes
+        no notice of the outlines.
         """
         weights = [self.network(*each)[0] for each in scale_inputs(self.profile, outlines, sizes, photos, self.view)]
         joined = np.concatenate([np.empty(0, np.float32), *weights])
@@ -55,6 +57,10 @@ def scale_inputs(
     reference, shape = np.array(profile["frame_size"], np.float32), profile["input_shape"]
     remaining, count = iter(photos), 1 if view == "crop" else OUTLINES_A_CALL  # crops differ in size
     for start in range(0, len(outlines), count):
+        if profile["input"] == "photo":
+            stalls = [stall_picture(next(remaining), profile["crop"], shape) for _ in outlines[start : start + count]]
+            yield (np.stack(stalls),)
+            continue
         given = stack_rings(outlines[start : start + count])
         rings = to_reference(given, sizes[start : start + count], profile)
         if shape:
@@ -67,6 +73,18 @@ def scale_inputs(
         if view != "original":
             rings = np.stack([move(ring, movement(view, ring, reference)) for ring in rings])
         yield rings, np.tile(reference, (len(rings), 1))
+
+
+def check_stall(name: str, width: int, height: int, profile: dict[str, Any]) -> None:
+    """A photo must have the shape of the training photos. With no crop to place, it may be turned."""
+    sizes = [(width, height), profile["frame_size"]]
+    own, trained = (max(size) / min(size) if profile["crop"] == WHOLE else size[0] / size[1] for size in sizes)
+    if abs(own / trained - 1) > ASPECT_TOLERANCE:
+        raise UserError(
+            f"{name} is {width}x{height}, and of another shape than the training photos, which are "
+            f"{sizes[1][0]}x{sizes[1][1]}. Backfat is read from a sow's shape and size in the view.",
+            "Use uncropped photos of one camera, at any resolution.",
+        )
 
 
 def _as_trained(photo: np.ndarray, ring: np.ndarray, moved: np.ndarray, profile: dict[str, Any]) -> np.ndarray:
@@ -88,6 +106,8 @@ def weigh_labels(
     if outlines is None:
         outlines = [[label.outline for label in frame.labels] for frame in frames]
     pairs = [(frame, rings) for frame, rings in zip(frames, outlines, strict=True) if rings]
+    for frame in frames if scale.profile["input"] == "photo" else ():
+        check_stall(frame.file_name, frame.width, frame.height, scale.profile)
     sizes = np.array([(frame.width, frame.height) for frame, rings in pairs for _ in rings])
     photos = (photo for frame, rings in pairs for photo in [read_frame(frame)] * len(rings))
     return scale([ring for _, rings in pairs for ring in rings], sizes, photos)

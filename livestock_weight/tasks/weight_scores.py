@@ -1,4 +1,4 @@
-"""Errors of predicted weights, and the two baselines that stand beside them."""
+"""Errors of predicted weights or thicknesses, and the two baselines that stand beside them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from livestock_weight.data.records import Label
+from livestock_weight.data.targets import WEIGHT, Target
 
 Errors = dict[str, float | None]
 
@@ -22,12 +23,14 @@ def fit_baselines(areas: np.ndarray, weights: np.ndarray) -> dict[str, float]:
 
 
 def predict_baselines(baselines: dict[str, float], areas: np.ndarray) -> dict[str, np.ndarray]:
-    area_law = baselines["factor"] * np.maximum(areas, 1) ** baselines["exponent"]
-    return {"area_law": area_law, "mean": np.full(len(areas), baselines["mean"])}
+    mean = {"mean": np.full(len(areas), baselines["mean"])}
+    if "factor" not in baselines:  # photos have no outline to take an area from
+        return mean
+    return {"area_law": baselines["factor"] * np.maximum(areas, 1) ** baselines["exponent"]} | mean
 
 
 def errors(true: np.ndarray, predicted: np.ndarray) -> Errors:
-    """MAE and RMSE in kg, MAPE in per cent, and R2, which is None where all true weights are equal."""
+    """MAE and RMSE in the values' unit, MAPE in per cent, and R2, which is None where all true values are equal."""
     miss = predicted.astype(np.float64) - true
     return {
         "mae": float(np.abs(miss).mean()),
@@ -42,16 +45,18 @@ def animal_days(labels: Sequence[Label]) -> list[list[int]]:
     groups = defaultdict(list)
     for position, label in enumerate(labels):
         if label.animal_id is not None:
-            groups[label.animal_id, label.date or label.weight_kg].append(position)
+            groups[label.animal_id, label.date or label.truth].append(position)
     return list(groups.values())
 
 
-def score_weights(labels: Sequence[Label], predictions: dict[str, np.ndarray]) -> dict[str, dict[str, Errors] | None]:
-    """Each method's errors per frame, and per animal-day (the mean of its frames) where animals have ids."""
-    true, groups = np.array([label.weight_kg for label in labels]), animal_days(labels)
+def score_weights(
+    labels: Sequence[Label], predictions: dict[str, np.ndarray], target: Target = WEIGHT
+) -> dict[str, dict[str, Errors] | None]:
+    """Each method's errors per frame, and per animal-day (its frames' average) where animals have ids."""
+    true, groups = np.array([label.truth for label in labels]), animal_days(labels)
 
     def daily(values: np.ndarray) -> np.ndarray:
-        return np.array([values[group].mean() for group in groups])
+        return np.array([target.average(values[group]) for group in groups])
 
     return {
         "per_frame": {name: errors(true, values) for name, values in predictions.items()},

@@ -1,4 +1,4 @@
-"""From pooled features to kilograms, for LWEN and its baselines."""
+"""From pooled features to kilograms, or to millimetres of backfat."""
 
 from typing import cast
 
@@ -11,10 +11,10 @@ class Regressor(nn.Module):
 
     typical: Tensor
 
-    def __init__(self, width: int, log_output: bool) -> None:
+    def __init__(self, width: int, log_output: bool, hidden: int = 128) -> None:
         super().__init__()
         self.log_output = log_output
-        self.head = nn.Sequential(nn.Linear(width, 128), nn.LeakyReLU(), nn.Linear(128, 1))
+        self.head = nn.Sequential(nn.Linear(width, hidden), nn.LeakyReLU(), nn.Linear(hidden, 1))
         self.register_buffer("typical", torch.tensor(1.0))
 
     def to_kilograms(self, outputs: Tensor) -> Tensor:

@@ -1,0 +1,2 @@
+format: photos
+split_by: auto

@@ -1,0 +1,95 @@
+"""Which sow a photo shows, from its folder or from the start of its name."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from pathlib import PurePosixPath
+
+Words = tuple[str, ...]
+
+_DATE = re.compile(r"(?<!\d)20\d\d([-_.]?)(0[1-9]|1[0-2])\1[0-3]\d([-_t ]?\d\d([-_.:]?\d\d){2})?(?!\d)")
+_SOW = {"sow", "gilt", "pig", "animal", "id", "tag", "sau", "cerda", "母猪"}
+# What cameras and people call files and folders that are no one sow's.
+_GENERIC = re.compile(
+    "img|image|dsc[nf]?|pxl|gopr|vid|video|photo|picture|pic|frame|cam|camera|rgb|colou?r|top|whatsapp|dcim|data|"
+    "day|week|barn|pen|room|batch|early|mid|late|train|val|valid|validation|test|sow|gilt|pig|"
+    "(image|photo|picture|frame|video)s|sows"
+)
+
+
+def match_sows(names: Sequence[str], ids: Collection[str]) -> list[str | None]:
+    """For each relative path, the one of a sheet's ids that it names.
+
+    All photos carry the id in the same place, or `sow_9/003.jpg` could be taken for sow 3.
+    """
+    known = {_key(_words(each)): each for each in ids}
+    exact = {each.casefold(): each for each in ids}
+
+    def find(text: str) -> str | None:
+        words = _words(_DATE.sub(" ", text.casefold()))
+        starts = [0, *(index + 1 for index, word in enumerate(words) if word in _SOW)][::-1]
+        keys = (_key(words[start:end]) for start in starts for end in range(len(words), start, -1))
+        return exact.get(text.casefold()) or next((known[key] for key in keys if key in known), None)
+
+    paths = [PurePosixPath(name) for name in names]
+    ways = [
+        [find(path.parts[depth]) if depth < len(path.parts) - 1 else None for path in paths]
+        for depth in range(max(len(path.parts) for path in paths) - 1)
+    ]
+    numbers = [path.stem for path in paths if path.stem.isdecimal()]
+    if not (any(map(any, ways)) and len(set(numbers)) < len(numbers)):  # those are the numbers of frames
+        ways.append([find(path.stem) for path in paths])
+    return max(ways, key=lambda found: sum(map(bool, found)) * len(set(found) - {None}))
+
+
+def guess_sows(names: Sequence[str]) -> list[str | None]:
+    """With no sheet to go by: the folder, unless it holds photos whose names start with different ids."""
+    paths = [PurePosixPath(name) for name in names]
+    folders, prefixes = [_folder_id(path) for path in paths], [_prefix_id(path.stem) for path in paths]
+    inside = defaultdict(set)
+    for folder, prefix in zip(folders, prefixes, strict=True):
+        inside[folder].add(prefix)
+    return [
+        folder if folder and (len(inside[folder] - {None}) < 2 or names_a_sow(folder)) else prefix
+        for folder, prefix in zip(folders, prefixes, strict=True)
+    ]
+
+
+def names_a_sow(text: str) -> bool:
+    """As `sow_12` does."""
+    words = _words(text)
+    return len(words) > 1 and words[0] in _SOW and any(map(str.isdecimal, words))
+
+
+def _folder_id(path: PurePosixPath) -> str | None:
+    folders = [_undated(part) for part in reversed(path.parts[:-1])]
+    return next(filter(names_a_sow, folders), None) or next(filter(_is_id, folders), None)
+
+
+def _prefix_id(stem: str) -> str | None:
+    """Of `12_003`, `sow12 (3)` and `sow_12`, but not of `IMG_0003` or `003`."""
+    stem = _undated(stem)
+    if named := re.search(rf"(?i)(?<![^\W_])({'|'.join(_SOW)})[-_ ]?[a-z]?\d+", stem):
+        return named[0]
+    numbered = re.fullmatch(r"(?i)(.*?[^\W_])[-_ (]+(?:[a-z]+[-_ ]?)?\d+\)?", stem)
+    return numbered[1] if numbered and _is_id(numbered[1]) else None
+
+
+def _is_id(text: str) -> bool:
+    words = _words(text)
+    return bool(words) and (names_a_sow(text) or not _GENERIC.fullmatch(words[0]))
+
+
+def _undated(text: str) -> str:
+    return _DATE.sub("", text).strip("-_ .")
+
+
+def _words(text: str) -> Words:
+    return tuple(re.findall(r"\d+|[^\W\d_]+", unicodedata.normalize("NFKC", text).casefold()))
+
+
+def _key(words: Words) -> Words:
+    """The same for `Sow 012` and `12`."""
+    kept = words[1:] if len(words) > 1 and words[0] in _SOW else words
+    return tuple(word.lstrip("0") for word in kept)

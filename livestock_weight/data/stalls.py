@@ -1,0 +1,61 @@
+"""The backfat paper's preprocessing: a frame every 2 s, cut to the sow's stall, in grey."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from livestock_weight.data.network_input import to_shape
+from livestock_weight.data.video import read_video
+from livestock_weight.errors import UserError
+
+SECONDS_A_FRAME = 2.0
+WHOLE = [0.0, 0.0, 1.0, 1.0]
+SHIFT, TURN_DEGREES, EXPOSURE = 0.03, 2.0, 0.25  # the most that `jitter` changes
+
+
+def stills(video: Path) -> Iterator[tuple[float, np.ndarray]]:
+    """Seconds from the start, and RGB uint8 (H, W, 3)."""
+    due = 0.0
+    for seconds, image in read_video(video):
+        if seconds >= due - 1e-3:
+            due = ((seconds + 1e-3) // SECONDS_A_FRAME + 1) * SECONDS_A_FRAME
+            yield seconds, image
+
+
+def save_jpeg(path: Path, image: np.ndarray) -> None:
+    path.write_bytes(cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes())
+
+
+def crop_shares(crop: object, size: Sequence[int]) -> list[float]:
+    """`data.crop` as shares of a photo of this width and height."""
+    if crop is None:
+        return WHOLE
+    if isinstance(crop, list) and len(crop) == 4 and all(type(each) in (int, float) for each in crop):
+        shares = np.array(crop) / (np.tile(size, 2) if max(crop) > 1 else 1)
+        if shares.min() >= 0 and shares.max() <= 1 and ((shares[2:] - shares[:2]) * size >= 8).all():
+            return shares.tolist()
+    raise UserError(
+        f"data.crop={crop} is not a box inside photos of {size[0]}x{size[1]}.",
+        "Give the stall's [left,top,right,bottom], in pixels or in shares of the photo.",
+    )
+
+
+def stall_picture(photo: np.ndarray, crop: Sequence[float], shape: Sequence[int]) -> np.ndarray:
+    """An RGB uint8 photo to a grey one of this width and height, still with three channels."""
+    if crop == WHOLE and (photo.shape[1] - photo.shape[0]) * (shape[0] - shape[1]) < 0:
+        photo = cv2.rotate(photo, cv2.ROTATE_90_CLOCKWISE)  # a phone that points down cannot tell which way is up
+    left, top, right, bottom = np.rint(np.tile(photo.shape[1::-1], 2) * crop).astype(int)
+    grey = cv2.cvtColor(photo[top:bottom, left:right], cv2.COLOR_RGB2GRAY)
+    return cv2.cvtColor(to_shape(grey, shape), cv2.COLOR_GRAY2RGB)
+
+
+def jitter(picture: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Mirrored, moved a little and exposed otherwise. It is never scaled or stretched: shape is what tells fat."""
+    size = np.array(picture.shape[1::-1])
+    matrix = cv2.getRotationMatrix2D(((size - 1) / 2).tolist(), random.uniform(-TURN_DEGREES, TURN_DEGREES), 1)
+    matrix[:, 2] += random.uniform(-SHIFT, SHIFT, 2) * size
+    mirrored = picture[:: random.choice([-1, 1]), :: random.choice([-1, 1])]
+    moved = cv2.warpAffine(np.ascontiguousarray(mirrored), matrix, size.tolist(), borderMode=cv2.BORDER_REPLICATE)
+    return cv2.convertScaleAbs(moved, alpha=np.exp(random.uniform(-EXPOSURE, EXPOSURE)))
