@@ -199,6 +199,8 @@ def pose_cow(cow: Cow, stance: Stance) -> PosedCow:
     mesh.points[..., 2] = np.maximum(mesh.points[..., 2], 0)
     parts = np.full(len(mesh.points), OTHER)
     parts[: _ring(1)] = TORSO
+    ends = np.cumsum([len(each.points) for each in (trunk, *limbs)])[1:]
+    parts[[end - 2 for end, each in zip(ends, limbs, strict=True) if len(each.points) == len(_FORE)]] = TORSO  # thighs
     parts[_ring(CENTRE_PLACES[0]) : _ring(CENTRE_PLACES[1])] = CENTRE
     return PosedCow(mesh, parts)
 

@@ -1,0 +1,159 @@
+"""A side scan to body measurements, by the Korean paper's steps: parts, alignment, length, and the chest's ellipse."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from livestock_weight.data.readers.parts import BODY_PARTS
+from livestock_weight.errors import UserError
+from livestock_weight.geometry.alignment import back_line, principal_angle, stand, turned
+from livestock_weight.geometry.backbone import Findings, thinned
+from livestock_weight.geometry.ellipses import Ellipse, fit_ellipse
+from livestock_weight.inference.runtimes import load_network
+from livestock_weight.tasks.point_labels import label_points
+from livestock_weight.training.run import Run
+
+CHEST = ("chest_girth_m", "chest_width_m", "chest_depth_m")
+HEIGHTS = {"withers_height_m": (0.79, 0.95), "hip_height_m": (0.3, 0.4)}  # between these shares of the body length
+SIDE_MEASUREMENTS = ("body_length_m", *CHEST, *HEIGHTS)
+OTHER, TORSO, CENTRE = range(len(BODY_PARTS))
+MIN_POINTS, KEPT_POINTS, READ_POINTS = 1000, 16_000, 200_000
+HEIGHT_RANGE_M, LENGTH_RANGE_M = (0.6, 2.1), (0.6, 2.3)
+LEAST_CLOSED = 0.52  # from half an ellipse or less, the width is a guess
+CHEST_SLICE = (0.055, 0.005)  # behind the centre body's front, in body lengths
+
+
+class NoAnimal(UserError):
+    def __init__(self, cause: str) -> None:
+        remedy = "Set units= (m, cm, mm) and up= (z, -z, y, -y) to the file's, and give one standing animal a scan."
+        super().__init__(f"No standing animal of a plausible size: {cause}.", remedy)
+
+
+@dataclass(eq=False, kw_only=True)
+class SideView(Findings):
+    parts: np.ndarray  # (N,) indices into BODY_PARTS
+    section: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))  # the chest's points, across and up
+    ellipse: Ellipse | None = None
+    closed: float = 0.0  # share of the ellipse that was scanned
+
+    def fail(self, names: tuple[str, ...], cause: str) -> None:
+        self.causes |= dict.fromkeys(names, cause)
+
+
+@dataclass(frozen=True)
+class SideMeasurer:
+    label: Callable[[np.ndarray], np.ndarray]  # an aligned cloud to indices into BODY_PARTS
+    run: Run
+
+    @classmethod
+    def load(cls, folder: str | Path, runtime: str = "auto", device: str = "auto") -> "SideMeasurer":
+        run = Run.open(folder, "parts")
+        names, at_once = run.card.profile["parts"], run.card.profile["points"]
+        if not {"torso", "centre"} <= set(names) or not run.card.profile["upright"]:
+            raise UserError(
+                f"{run.folder} cannot measure: that takes parts named torso and centre, learned with a known up axis, "
+                f"and its parts are {', '.join(names)}.",
+                "Train one with `train data=sides`, or on your own scans with a parts.json that names both and up.",
+            )
+        network = load_network(run, runtime, device)
+        ours = np.array([BODY_PARTS.index(name) if name in BODY_PARTS else OTHER for name in names])
+        return cls(lambda points: ours[label_points(network, points, at_once)], run)
+
+    def __call__(self, points: np.ndarray) -> SideView:
+        """(N, 3) metres with z up: one standing animal at any heading, with or without the floor."""
+        animal = thinned(find_animal(thinned(np.asarray(points, float), READ_POINTS))[0], KEPT_POINTS)
+        return measure_parts(animal, self.label(animal))
+
+
+def find_animal(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What `stand` gives, if that has the size and the legs of standing cattle."""
+    if len(points) < MIN_POINTS:
+        raise NoAnimal(f"the scan has {len(points)} points, and {MIN_POINTS:,} are needed")
+    animal, kept = stand(points)
+    if len(animal) < MIN_POINTS:
+        size = " x ".join(f"{side:.3g}" for side in np.ptp(points, axis=0))
+        raise NoAnimal(f"the scan measures {size} m, and nothing in it has {MIN_POINTS:,} points together")
+    low, high = np.quantile(animal, [0.01, 0.99], axis=0)
+    length, width, height = high[0] - low[0], high[1] - low[1], high[2]
+    if not (HEIGHT_RANGE_M[0] < height < HEIGHT_RANGE_M[1] and width < height < length < 2.7 * height):
+        raise NoAnimal(f"the largest object is {length:.3g} m long, {width:.3g} m wide and {height:.3g} m high")
+    if np.mean(animal[:, 2] < 0.3 * height) > 0.25:
+        raise NoAnimal("the largest object has no legs below it, so it may be upside down")
+    return animal, kept
+
+
+def measure_parts(points: np.ndarray, parts: np.ndarray) -> SideView:
+    """From an animal as `find_animal` leaves it, and each point's part."""
+    torso = parts != OTHER
+    if min((parts == TORSO).mean(), (parts == CENTRE).mean()) < 0.05:
+        view = SideView(points, parts=parts)
+        view.fail(SIDE_MEASUREMENTS, "the torso and its centre were not found")
+        return view
+    points = turned(points, principal_angle(points[torso, :2]), 1)
+    middle, level = points[torso].mean(0), points[:, 2] > np.quantile(points[torso, 2], 0.1)
+    if (points[~torso & level, 0] - middle[0]).sum() < 0:  # neck and head outweigh the tail
+        points = points * [-1, -1, 1]
+    view = SideView(points, parts=parts)
+    pitch = principal_angle(back_line(points[torso]))  # the whole silhouette would lean, as the chest is the deeper end
+    aligned = turned(points, pitch, 2)
+    x, axis = aligned[:, 0], aligned[torso].mean(0)
+    rear, front = np.quantile(x[torso], 0.002), _front(x, torso, level & (x > axis[0]))
+    length = float(front - rear)
+    astray = np.mean((x[torso] > front + 0.05 * length) | ~_in_band(x, parts, length)[torso])
+    if not LENGTH_RANGE_M[0] < length < LENGTH_RANGE_M[1] or abs(pitch) > 0.35 or astray > 0.1:
+        view.fail(SIDE_MEASUREMENTS, "the parts that were found make no plausible torso")
+        return view
+    if (x[level] > front).sum() < 0.02 * torso.sum():
+        view.fail(SIDE_MEASUREMENTS, "the scan ends before the neck, so the torso may be cut short")
+        return view
+    view.values["body_length_m"] = length
+    view.marks["body_length_m"] = turned(np.array([[rear, *axis[1:]], [front, *axis[1:]]]), -pitch, 2)
+    elbows = _front(x, parts == CENTRE, torso & (x > np.median(x[parts == CENTRE])))
+    start, end = elbows - length * np.array(CHEST_SLICE)
+    view.section = aligned[torso & (x > start) & (x < end), 1:]
+    if _measure_chest(view, length) and view.ellipse:
+        ring = np.insert(view.ellipse.outline(), 0, (start + end) / 2, axis=1)
+        view.marks["chest_girth_m"] = turned(ring, -pitch, 2)
+    for name, (first, last) in HEIGHTS.items():
+        _measure_height(view, name, points[torso & (x > rear + first * length) & (x < rear + last * length)], length)
+    return view
+
+
+def _front(x: np.ndarray, part: np.ndarray, among: np.ndarray) -> float:
+    """Where the part ends: as many of these points lie behind as it has. A few wrong labels hardly move that."""
+    return float(np.quantile(x[among], part[among].mean())) if among.any() else float(x.min())
+
+
+def _in_band(x: np.ndarray, parts: np.ndarray, length: float) -> np.ndarray:
+    """Whether each point is on the side of the centre body's ends that its label says, or near them."""
+    start, end = np.quantile(x[parts == CENTRE], [0.02, 0.98])
+    inside = np.minimum(x - start, end - x) / length
+    return np.where(parts == CENTRE, inside > -0.05, inside < 0.05)
+
+
+def _measure_chest(view: SideView, length: float) -> bool:
+    view.ellipse = ellipse = fit_ellipse(view.section)
+    if ellipse is None:
+        view.fail(CHEST, "no ellipse fits the chest's points")
+        return False
+    misses, (depth, width) = np.abs(ellipse.distances(view.section)), 2 * ellipse.radii
+    view.closed = ellipse.closed(view.section[misses <= max(4 * np.median(misses), 0.02 * width)])
+    if view.closed < LEAST_CLOSED:
+        view.fail(CHEST, f"only {view.closed:.0%} of the chest was scanned, and over {LEAST_CLOSED:.0%} is needed")
+    elif np.median(misses) > 0.05 * width or not (0.3 < depth / length < 0.65 and width > 0.4 * depth):
+        view.fail(CHEST, f"the chest's ellipse, {width:.2f} by {depth:.2f} m, is implausible or fits badly")
+    else:
+        view.values |= dict(zip(CHEST, (ellipse.perimeter, float(width), float(depth)), strict=True))
+    return CHEST[0] in view.values
+
+
+def _measure_height(view: SideView, name: str, points: np.ndarray, length: float) -> None:
+    if len(points) < 20:
+        return view.fail((name,), "too little of the back was scanned there")
+    line = back_line(points)
+    top = points[np.abs(points[:, 2] - np.quantile(line[:, 1], 0.8)).argmin()]  # the very highest point is noise
+    if not 0.7 < top[2] / length < 1.25:
+        return view.fail((name,), f"{top[2]:.2f} m is implausible: the scan may not reach the floor")
+    view.values[name], view.marks[name] = float(top[2]), np.array([top * [1, 1, 0], top])
