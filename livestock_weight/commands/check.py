@@ -2,8 +2,7 @@ from pathlib import Path
 from typing import Any
 
 from livestock_weight.data.clips import find_clips
-from livestock_weight.data.images import list_files
-from livestock_weight.data.tables import TABLE_SUFFIXES
+from livestock_weight.data.tables import TABLE_SUFFIXES, find_sheet
 from livestock_weight.data.video import is_stream
 from livestock_weight.errors import UserError, printable
 from livestock_weight.experiments.datasets import locate, read_data
@@ -23,9 +22,9 @@ def run(config: dict[str, Any]) -> None:
     if source and is_stream(source):
         raise UserError("check reads to the end, which a stream has not.", "Record it to a file.")
     if data["format"] == "table" or (data["weigh_sheet"] and not data["root"]):
-        report = check_sheet(_sheet_at(data["weigh_sheet"] or data["root"] or source), data["date_order"])
+        report = check_sheet(find_sheet(data["weigh_sheet"] or data["root"] or source), data)
     elif source and source.lower().endswith(TABLE_SUFFIXES):
-        report = check_sheet(Path(source).expanduser(), data["date_order"])
+        report = check_sheet(find_sheet(source), data)
     elif source:
         report = check_clips(find_clips(source))
     else:
@@ -36,19 +35,11 @@ def run(config: dict[str, Any]) -> None:
         save_picture(folder / CONTACT_SHEET, picture)
     problems = report["problems"]
     print("Images: {images}. Animals outlined or listed: {instances}, of which weighed: {weighed}.".format(**report))
+    if "measurements" in report:
+        print(printable(f"`train data=table` would learn from: {', '.join(report['measurements'])}."))
     for problem in problems[:PROBLEMS_SHOWN]:
         print(f"- {printable(problem)}")
     print(
         f"Problems: {len(problems)}. All are in {folder / REPORT}"
         + f"; look at {CONTACT_SHEET} too." * (picture is not None)
     )
-
-
-def _sheet_at(place: str | None) -> Path:
-    if place is None:
-        raise UserError("data=table needs data.root=...", "Name the sheet.")
-    path = Path(place).expanduser()
-    sheets = [each for each in list_files(path) if each == path or each.suffix.lower() in TABLE_SUFFIXES]
-    if len(sheets) != 1:
-        raise UserError(f"{path} holds {len(sheets)} sheets.", "Name one CSV or XLSX file.")
-    return sheets[0]

@@ -16,13 +16,31 @@ def run(config: dict[str, Any]) -> None:
         Run.open(config["run"], "weight")
     folder = choose_folder(config["output_dir"], Path("outputs/evaluate"), config["overwrite"])
     check_not_a_run(folder)
+    if trained.card.task == "tabular":
+        return _evaluate_table(config, trained, folder)
     data = locate(config["data"] if config["data"]["format"] else _as_trained(trained.card.data, config["data"]))
+    if trained.card.task == "regression":
+        data["target"] = data.get("target") or trained.card.role
     dataset = open_dataset(data, trained.card.task == "regression", config["split"], trained.card.seen)
     options = {key: config[key] for key in ("runtime", "device", "view")}
     tracking = {"tracking": _tracking(config, trained, data)} if config["track"] else {}
     metrics = score_run(trained, dataset, data, config["split"], folder, contour, **options).metrics | tracking
     write_json(folder / METRICS, metrics)
     print_scores(metrics)
+    print(f"The scores and figures are in {folder}")
+
+
+def _evaluate_table(config: dict[str, Any], trained: Run, folder: Path) -> None:
+    from livestock_weight.experiments.tabular import evaluate_table
+    from livestock_weight.reports.tabular_scores import print_table_scores
+
+    if config["track"]:
+        raise UserError("track=true is not for a model of measurements.", "Leave the key out.")
+    given = config["data"]
+    own = trained.card.data | ({"root": None} if given["format"] == "simulated" else {})
+    metrics = evaluate_table(trained, locate(_as_trained(own, given)), config["split"], folder)
+    write_json(folder / METRICS, metrics)
+    print_table_scores(metrics)
     print(f"The scores and figures are in {folder}")
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from livestock_weight.commands.config import RECIPE_KEYS
+from livestock_weight.data.tables import find_sheet
 from livestock_weight.errors import UserError
 from livestock_weight.experiments.datasets import locate, make_data, read_data
 from livestock_weight.experiments.training import folds_of, train_and_score
@@ -14,8 +15,12 @@ from livestock_weight.training.run import CARD, CONFIG, RESUME
 
 
 def run(config: dict[str, Any]) -> dict[str, Any]:
+    if config["data"]["format"] == "table":
+        find_sheet(config["data"]["root"])
     config["data"] = locate(config["data"])
     recipe = {key: config[key] for key in RECIPE_KEYS}
+    if recipe["task"]["kind"] == "tabular":
+        return _fit_table(config, recipe)
     with team.joined(), ExitStack() as claims:
         folder, resume = team.by_leader(lambda: _claim_folder(config, claims))
         team.by_leader(lambda: make_data(recipe["data"]))
@@ -29,6 +34,23 @@ def run(config: dict[str, Any]) -> dict[str, Any]:
     if team.leads():
         print_scores(metrics)
         print(f"The run is in {folder}")
+    return metrics | {"folder": str(folder)}
+
+
+def _fit_table(config: dict[str, Any], recipe: dict[str, Any]) -> dict[str, Any]:
+    from livestock_weight.experiments.tabular import train_table
+    from livestock_weight.reports.tabular_scores import print_table_scores
+
+    if team.size() > 1 or config["resume"] or config["init_from"]:
+        raise UserError(
+            f"model={recipe['model']['name']} is fitted at once, in one process.",
+            "Start it without torchrun, resume=true and init_from.",
+        )
+    folder = choose_folder(config["output_dir"], Path("runs") / recipe["model"]["name"], config["overwrite"])
+    with exclusive(folder):
+        metrics = train_table(recipe, folder)
+    print_table_scores(metrics)
+    print(f"The run is in {folder}")
     return metrics | {"folder": str(folder)}
 
 

@@ -29,6 +29,20 @@ class Table:
     name: str = ""  # of its worksheet
 
 
+def find_sheet(place: str | Path | None) -> Path:
+    """The file itself, or the one sheet in a folder."""
+    if place is None:
+        raise UserError("data=table needs data.root=...", "Name the sheet.")
+    path = Path(place).expanduser()
+    if not path.is_dir():
+        return path
+    # Excel keeps a file named ~$... beside one that is open.
+    sheets = [each for each in path.glob("[!.~]*") if each.suffix.lower() in TABLE_SUFFIXES]
+    if len(sheets) != 1:
+        raise UserError(f"{path} holds {len(sheets)} sheets.", "Name one CSV or XLSX file.")
+    return sheets[0]
+
+
 def read_tables(path: Path, find_header: FindHeader) -> list[Table]:
     """The file's tables, one a worksheet at most. `find_header` picks the header among the first rows, if any is."""
     try:
@@ -104,5 +118,5 @@ def _check_size(path: Path, size: int = 0, cells: int = 0) -> None:
     if size > MAX_TABLE_BYTES or cells > MAX_CELLS:
         raise UserError(
             f"{path} is over the limit of {MAX_TABLE_BYTES // 10**6} MB and {MAX_CELLS:,} cells a sheet.",
-            "Keep only the rows and columns that these images need.",
+            "Keep only the rows and columns that are needed.",
         )

@@ -1,5 +1,6 @@
-"""Weights and ids as people type them, in sheets and label files alike."""
+"""Weights, measurements and ids as people type them, in sheets and label files alike."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -16,7 +17,7 @@ KG_PER_UNIT = {
     "斤": 0.5,
 }
 _BLANKS = {"", "-", "--", "\u2013", "\u2014", ".", "?", "#n/a", "n/a", "n.a.", "na", "nan", "none", "null", "missing"}
-_WEIGHT = re.compile(r"([-+]?[\d.,]*\d\.?(?:e[-+]?\d+)?)([^\W\d]*)\.?")
+_QUANTITY = re.compile(r"([-+]?[\d.,]*\d\.?(?:e[-+]?\d+)?)((?:[^\W\d]+[23]?|\")?)\.?")
 _EITHER_MARK = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _DECIMAL_MARK = re.compile(r"\d([.,])(?:\d\d?|\d{4,})(?![\d.,])")
 _GROUPED = re.compile(r"\d{1,3}([.,])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
@@ -60,10 +61,9 @@ def decimal_mark(values: Iterable[object]) -> str | None:
 
 def parse_weight(value: object, unit: str = "kg", mark: str | None = None) -> float | None:
     """Kilograms, or None for "not weighed". A unit in the value overrides `unit`; `mark` is the decimal mark."""
-    text = re.sub(r"(?<=\d)[ ']+(?=\d{3}\b)| +(?=\D)", "", cell_text(value).lower().replace("\u2212", "-"))
-    if not text:
+    if not (text := _compact(value)):
         return None
-    match = _WEIGHT.fullmatch(text)
+    match = _QUANTITY.fullmatch(text)
     scale = KG_PER_UNIT.get(match[2] or unit) if match else None
     number = None
     if match and scale:
@@ -81,6 +81,19 @@ def parse_weight(value: object, unit: str = "kg", mark: str | None = None) -> fl
     return number * scale if number > 0 else None
 
 
+def parse_quantity(value: object, mark: str | None = None) -> tuple[float, str] | None:
+    """The number and the unit written after it, if the cell holds that. 1,234 is small unless `mark` is another."""
+    if not (match := _QUANTITY.fullmatch(_compact(value)[:100])):
+        return None
+    either = _EITHER_MARK.fullmatch(match[1]) if isinstance(value, str) else None
+    number = _plain_number(match[1].replace(either[1], "") if either and mark not in (None, either[1]) else match[1])
+    return None if number is None or not math.isfinite(number) else (number, match[2])
+
+
+def _compact(value: object) -> str:
+    return re.sub(r"(?<=\d)[ ']+(?=\d{3}\b)| +(?=\D)", "", cell_text(value).lower().replace("\u2212", "-"))
+
+
 def _number(text: str, scale: float, mark: str | None) -> float | None:
     if either := _EITHER_MARK.fullmatch(text):
         small, large = float(text.replace(",", ".")), float(text.replace(either[1], ""))
@@ -91,6 +104,10 @@ def _number(text: str, scale: float, mark: str | None) -> float | None:
         if small * scale < _LIGHTEST_KG:
             return large
         raise UserError(f"The weight {text!r} could be {small:g} or {large:g}.", f"Write {small:.4f} or {large:g}.")
+    return _plain_number(text)
+
+
+def _plain_number(text: str) -> float | None:
     if grouped := _GROUPED.fullmatch(text):
         text = text.replace(grouped[1], "")
     try:

@@ -15,6 +15,8 @@ from rich.progress import track
 from livestock_weight.data.clips import Clip
 from livestock_weight.data.duplicates import near_duplicates, thumbnail
 from livestock_weight.data.images import read_frame
+from livestock_weight.data.measurement_rows import has_measurements
+from livestock_weight.data.measurement_sheets import Choice, Herd, read_herd
 from livestock_weight.data.network_input import to_input
 from livestock_weight.data.plausibility import impossible_changes, odd_cells, weights_unlike_outlines
 from livestock_weight.data.records import Dataset, Frame
@@ -23,7 +25,9 @@ from livestock_weight.data.weigh_sheets import read_weigh_sheet
 from livestock_weight.errors import UserError
 from livestock_weight.geometry.contours import SHIFT, area, to_fixed_point
 from livestock_weight.machine import usable_cores
+from livestock_weight.reports.tabular_scores import list_odd_weights, list_slips
 from livestock_weight.tasks.drawing import COLOURS, tag
+from livestock_weight.tasks.tabular import Estimator
 
 NAMED = 5  # of the things that one problem is about
 TILES, COLUMNS, TILE_SIDE = 24, 4, 400
@@ -52,9 +56,13 @@ def check_dataset(dataset: Dataset, date_order: str | None) -> tuple[dict[str, A
     return report | {"problems": problems}, _contact_sheet(shown) if shown else None
 
 
-def check_sheet(path: Path, date_order: str | None) -> dict[str, Any]:
+def check_sheet(path: Path, data: dict[str, Any]) -> dict[str, Any]:
+    """A sheet of body measurements as `train` would read it, and any other as a weigh sheet."""
+    choice = Choice.of(data)
+    if not data["weigh_sheet"] and (choice.features or has_measurements(path)):
+        return _check_herd(read_herd(path, choice))
     repairs: Counter[str] = Counter()
-    weighings = read_weigh_sheet(path, date_order, repairs)
+    weighings = read_weigh_sheet(path, data["date_order"], repairs)
     changes = impossible_changes((each.animal_id, each.date, each.weight_kg) for each in weighings)
     totals = {"images": 0, "instances": len(weighings), "weighed": sum(bool(each.weight_kg) for each in weighings)}
     return totals | {"repairs": dict(repairs), "problems": [*odd_cells(path), *changes, *_repairs(repairs)]}
@@ -66,12 +74,31 @@ def check_clips(clips: Sequence[Clip]) -> dict[str, Any]:
     return {"images": images, "instances": 0, "weighed": 0, "repairs": {}, "problems": list(map(_one_line, problems))}
 
 
+def _check_herd(herd: Herd) -> dict[str, Any]:
+    estimator = Estimator.fit(herd, {"architecture": "allometric"}, 0)
+    gaps = [
+        f"{each.stem} is missing in {_some(herd.labels[lacking, 3].tolist())}."
+        for each, lacking in zip(herd.measurements, np.isnan(herd.values).T, strict=True)
+        if lacking.any()
+    ]
+    odd = [*list_slips(herd, estimator.build), *list_odd_weights(herd, estimator(herd.values))]
+    return {
+        "images": 0,
+        "instances": len(herd.weights),
+        "weighed": len(herd.weights),
+        "animals": len(np.unique(herd.animals)),
+        "measurements": [each.name for each in herd.measurements],
+        "repairs": dict(herd.repairs),
+        "problems": [*odd, *gaps, *(f"While reading: {note}" for note in herd.notes), *_repairs(herd.repairs)],
+    }
+
+
 def _totals(frames: Sequence[Frame]) -> dict[str, Any]:
     labels = [label for frame in frames for label in frame.labels]
     return {
         "images": len(frames),
         "instances": sum(not label.crowd for label in labels),
-        "weighed": sum(bool(label.weight_kg) for label in labels),
+        "weighed": sum(bool(label.truth) for label in labels),
         "animals": len({label.animal_id for label in labels} - {None}),
         "ignored_regions": sum(label.crowd for label in labels),
     }
@@ -108,7 +135,7 @@ def _unweighed(frames: Sequence[Frame]) -> Iterator[str]:
         if label.animal_id
         else f"one in {frame.file_name}"
         for frame, label in pairs
-        if not label.weight_kg
+        if not label.truth
     ]
     if 0 < len(names) < len(pairs):
         yield f"{len(names)} of {len(pairs)} outlines are unweighed: {_some(list(dict.fromkeys(names)))}."
@@ -126,7 +153,7 @@ def _doubled(frames: Sequence[Frame]) -> Iterator[str]:
 
 
 def _shapes_of_frames(frames: Sequence[Frame]) -> Iterator[str]:
-    weighed = (frame for frame in frames if any(label.weight_kg for label in frame.labels))
+    weighed = (frame for frame in frames if any(label.truth for label in frame.labels))
     sizes = {round(frame.width / frame.height, 1): f"{frame.width}x{frame.height}" for frame in weighed}
     if len(sizes) > 1:
         yield f"Weighed frames differ in shape, and a weight model needs one camera: {_some(list(sizes.values()))}."
@@ -153,7 +180,7 @@ def _contact_sheet(frames: Sequence[Frame]) -> np.ndarray:
         for label, colour in zip(frame.labels, itertools.cycle(COLOURS)):
             rings = [to_fixed_point(part * zoom) for part in label.parts]
             cv2.polylines(tile, rings, True, (150, 150, 150) if label.crowd else colour, 1, cv2.LINE_AA, shift=SHIFT)
-            weight = f"{label.weight_kg:g} kg" if label.weight_kg else ""
+            weight = f"{label.truth:g} {'kg' if label.weight_kg else 'mm'}" if label.truth else ""
             if text := f"{(label.animal_id or '')[-12:]} {weight}".strip():
                 tag(tile, text, label.outline.mean(0) * zoom, 0.35, colour)
         tag(tile, frame.file_name[-50:], np.zeros(2), 0.35, (255, 255, 255))
