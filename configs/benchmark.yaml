@@ -5,6 +5,7 @@ defaults:
 contour: null # a trained run or a [list], timed and scored on its own held-out frames
 weight: null # a weight run, timed on those runs' outlines
 video: null # a video file, timed through `predict` with the first contour run and the weight run
+pmem: null # [MASK,KEYPOINTS,WEIGHT] runs, timed and scored beside the first contour run and the weight run
 peer: null # a peer's {"mask_ap": ..., "ms_per_frame": ...} from the same frames and machine, or a [list] of such files
 sections: [parts, stages, animals, mask_rcnn, commands] # these need no run; [] leaves only the runs above
 models: [cien, cien_fast, lwen, lwen_plus] # for stages, animals and commands

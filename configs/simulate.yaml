@@ -2,7 +2,7 @@ defaults:
   - common
   - _self_
 
-kind: photos # or video
+kind: photos # of a pen; or video, aisle, sows or sides
 
 pen:
   groups: 12
@@ -13,6 +13,9 @@ pen:
   seed: 0
   camera_height_m: 2.72
   camera_tilt_deg: 0.0
+
+aisle: {pigs: 117, pigs_a_drive: 3, drives: 3, frames_a_drive: 8, width: 672, seed: 0}
+sows: {sows: 106, frames_per_sow: 12, width: 320, noise_mm: 0.8, seed: 0}
 
 video: # of one group, from the pen's camera
   days: 3 # two weeks apart

@@ -44,3 +44,4 @@ budgets:
     train: {steps: 10, pretrained: false, validations: 1}
     data:
       pen: {groups: 4, days: 3, frames_per_day: 2}
+      aisle: {pigs: 9, drives: 1, frames_a_drive: 4, width: 336}

@@ -27,7 +27,8 @@ def time_commands(watch: Stopwatch, stand_ins: StandIns) -> list[Result]:
         rows.append(_repeat(f"predict, one 1920x1080 photo, {name}", "predict", *keys, device, "overwrite=true"))
     for name, recipe in stand_ins.recipes.items():
         folder = Path(mkdtemp(dir=stand_ins.folder))
-        keys = [f"model={name}", f"data.root={stand_ins.pen}", f"output_dir={folder}", "train.pretrained=false"]
+        keys = [f"model={name}", f"output_dir={folder}", "train.pretrained=false"]
+        keys += stand_ins.data_for(recipe)
         minutes = f"train.max_minutes={TRAINING_FACTOR * watch.seconds / 60}"
         _, peak = measure_command("train", *keys, device, minutes, "train.validations=1")
         metrics = read_json(folder / METRICS)

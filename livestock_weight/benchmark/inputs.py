@@ -15,7 +15,8 @@ from livestock_weight.geometry.contours import resample
 from livestock_weight.inference.export import export_run
 from livestock_weight.models import CIEN, build_model
 from livestock_weight.reports.pictures import save_picture
-from livestock_weight.simulate.pen import write_pen
+from livestock_weight.simulate import simulator_of, writer
+from livestock_weight.simulate.aisle import KEYPOINTS
 from livestock_weight.tasks.regression import input_profile
 from livestock_weight.tasks.rejection import familiar_range
 from livestock_weight.tasks.segmentation import outline_profile
@@ -23,6 +24,8 @@ from livestock_weight.training.checkpoints import save_tensors
 from livestock_weight.training.run import WEIGHTS, Card, Run
 
 ANIMALS = 10
+SMALL = {"pen": {"groups": 4, "days": 3, "frames_per_day": 3}, "aisle": {"pigs": 9, "drives": 1}, "sows": {"sows": 24}}
+SMALL["sides"] = {"animals": 8}
 
 
 def bent_bodies(count: int, seed: int = 0, noise: float = 0.0, points: int = 128) -> np.ndarray:
@@ -60,9 +63,17 @@ class StandIns:
 
     @functools.cached_property
     def pen(self) -> Path:
-        (self.folder / "pen").mkdir()
-        write_pen(self.folder / "pen", groups=4, days=3, frames_per_day=3)
-        return self.folder / "pen"
+        return self._simulated("pen")
+
+    def data_for(self, recipe: dict[str, Any]) -> list[str]:
+        """The key for a little of the model's own kind of data."""
+        return [f"data.root={self._simulated(simulator_of(recipe['data']))}"]
+
+    def _simulated(self, name: str) -> Path:
+        if not (folder := self.folder / name).exists():
+            folder.mkdir()
+            writer(name)(folder, **SMALL[name])
+        return folder
 
     def photo(self, width: int, height: int) -> Path:
         path = self.folder / f"{width}x{height}.jpg"
@@ -75,13 +86,17 @@ class StandIns:
         folder, task = self.folder / f"{name}-{animals}", self.recipes[name]["task"]
         if not folder.exists():
             arguments = {key: value for key, value in self.recipes[name]["model"].items() if key != "name"}
-            if name in self.contour_models:
+            if task["kind"] in ("segmentation", "keypoints"):
                 arguments["max_animals"] = animals
                 model = untrained(**arguments, input_size=task["input_size"])
                 profile = outline_profile(model, task["input_size"], task.get("contour_loss", "ordered"))
+                profile |= {"keypoints": list(KEYPOINTS)} if task["kind"] == "keypoints" else {}
             else:
                 model = untrained(**arguments)
-                profile = input_profile((768, 576), task.get("input", "outline"), task.get("input_size"))
+                kind = "photo" if task.get("input") == "auto" else task.get("input", "outline")
+                profile = input_profile(
+                    (768, 576), kind, task.get("input_size"), self.recipes[name]["data"].get("crop")
+                )
                 profile["familiar"] = familiar_range(bent_bodies(50))
             save_tensors(folder / WEIGHTS, model.state_dict())
             export_run(Run(folder, Card(name, task["kind"], arguments, profile, {}, "untrained", True, {})), folder)

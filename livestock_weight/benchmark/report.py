@@ -14,9 +14,10 @@ TITLES = {
     "stages": "Stages of a frame (untrained weights, simulated photo)",
     "animals": "A 1280x720 frame to outlines, by number of animals (untrained weights)",
     "mask_rcnn": "A 640x480 frame to ten animals on torch (untrained weights)",
-    "commands": "Whole commands (simulated pen)",
+    "commands": "Whole commands (simulated data)",
     "runs": "Trained runs, from a decoded frame",
     "video": "A video through `predict`",
+    "aisle": "A frame to weights, by PMEM and by an outline alone",
     "peers": "Peers, as their files give them",
 }
 PEER_CAVEAT = "A peer trained from random weights scores lower than from the COCO weights that its users start with."

@@ -10,8 +10,7 @@ from livestock_weight.benchmark.inputs import ANIMALS, StandIns, bent_bodies
 from livestock_weight.benchmark.timing import Result, Stopwatch, Timing
 from livestock_weight.data.images import read_image
 from livestock_weight.inference.runtimes import load_outliner, load_scale
-from livestock_weight.inference.weigher import FRAMES_A_GPU_CALL
-from livestock_weight.tasks.decoding import Outliner
+from livestock_weight.tasks.decoding import FRAMES_A_GPU_CALL, Outliner
 from livestock_weight.training.run import Run
 
 FRAME_SIZES = ((640, 480), (1280, 720), (1920, 1080), (2688, 1520))

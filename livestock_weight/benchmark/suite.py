@@ -11,6 +11,7 @@ import psutil
 import torch
 from rich.console import Console
 
+from livestock_weight.benchmark.aisle import time_aisle
 from livestock_weight.benchmark.commands import time_commands
 from livestock_weight.benchmark.inputs import StandIns
 from livestock_weight.benchmark.parts import time_mask_rcnn, time_parts
@@ -20,6 +21,7 @@ from livestock_weight.benchmark.trained import time_trained
 from livestock_weight.benchmark.video import time_video
 from livestock_weight.data.records import Dataset
 from livestock_weight.errors import unknown
+from livestock_weight.inference.weigher import Weigher
 from livestock_weight.machine import processor_name, usable_cores
 from livestock_weight.training.devices import choose_device, has_bfloat16, keep_freed_memory
 from livestock_weight.training.run import Run
@@ -40,6 +42,7 @@ def run_benchmark(
     weight: Run | None,
     peers: list[Result],
     video: Path | None,
+    pmem: Weigher | None,
     seconds: float,
     device: str,
 ) -> dict[str, Any]:
@@ -55,6 +58,10 @@ def run_benchmark(
         if video and weight:
             status.update("video")
             results["video"] = time_video(video, runs[0][0], weight, Path(scratch), device)
+        if pmem and weight:
+            status.update("aisle")
+            ours = Weigher.load(runs[0][0].folder, weight.folder, device=device)
+            results["aisle"] = time_aisle(watch, ours, pmem, runs[0][1])
         stand_ins = StandIns(recipes, Path(scratch))
         for name in sections:
             status.update(name)

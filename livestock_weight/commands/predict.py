@@ -10,7 +10,7 @@ from livestock_weight.reports.predictions import write_predictions
 from livestock_weight.signals import deferred_stop
 from livestock_weight.training.run import Run
 
-WEIGHER_KEYS = ("contour", "weight", "min_score", "reject", "runtime", "device")
+WEIGHER_KEYS = ("contour", "weight", "keypoints", "min_score", "reject", "runtime", "device")
 DAYS_SHOWN = 10
 
 

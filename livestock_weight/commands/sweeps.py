@@ -57,7 +57,7 @@ def _rank(jobs: list[dict[str, Any]], outlines: bool) -> Sheet:
         for rank, (keys, runs) in enumerate(ranked, 1)
     ]
     everything = [job["metrics"] for job in jobs]
-    score, split = "Mask AP" if outlines else "MAE kg a frame", everything[0]["split"]
+    score, split = "Mask AP" if outlines else f"MAE {everything[0].get('unit', 'kg')} a frame", everything[0]["split"]
     settings = (
         f"{data_of(each)}, split by {each['split_by']}, {each['budget']} budget, {each['hardware']}"
         for each in everything

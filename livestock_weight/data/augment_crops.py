@@ -31,6 +31,7 @@ class View(NamedTuple):
     image: np.ndarray  # RGB uint8 (H, W, 3)
     outlines: np.ndarray  # (K, 128, 2), clockwise, in view pixels; they may leave the view
     crowds: list[np.ndarray]
+    keypoints: np.ndarray | None = None  # (K, P, 3) x, y and COCO's visibility, which is 0 outside the view
 
 
 class Cropper:
@@ -38,16 +39,25 @@ class Cropper:
         self.frames, self.long_side, self.settings = frames, long_side, settings
         whole = input_shape(frames[0].width, frames[0].height, long_side, multiple)
         self.size = np.array(whole if settings.crop is None else (settings.crop, settings.crop))
+        self.mirrored: np.ndarray | None = None  # each keypoint's twin in a mirror; without it views have no keypoints
         self._cache: dict[int, View] = {}
 
     def view(self, index: int, random: np.random.Generator) -> View:
         source = self._load(index)
         matrix = self._place(source, random)
         outlines, crowds = move(source.outlines, matrix), [move(ring, matrix) for ring in source.crowds]
-        view = View(warp(source.image, matrix, self.size), outlines[self._shows(outlines)], crowds)
+        shown = self._shows(outlines)
+        view = View(warp(source.image, matrix, self.size), outlines[shown], crowds)
+        if source.keypoints is not None:
+            view = view._replace(keypoints=self._moved_keypoints(source.keypoints[shown], matrix))
         for _ in range(random.poisson(self.settings.paste)):
             view = self._paste(view, random)
         return view._replace(image=_recolour(view.image, self.settings.colour, random))
+
+    def _moved_keypoints(self, keypoints: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+        keypoints = keypoints[:, self.mirrored] if np.linalg.det(matrix[:, :2]) < 0 else keypoints
+        points = move(keypoints[..., :2], matrix)
+        return np.dstack([points, keypoints[..., 2] * self._shows(points[:, :, None])]).astype(np.float32)
 
     def _shows(self, outlines: np.ndarray) -> np.ndarray:
         x, y = outlines[..., 0], outlines[..., 1]
@@ -63,6 +73,9 @@ class Cropper:
         # An animal's lesser parts are not floor either.
         crowds = [part * scale for label in frame.labels for part in label.parts[0 if label.crowd else 1 :]]
         source = View(image, np.array(outlines, np.float32).reshape(-1, OUTLINE_POINTS, 2), crowds)
+        if self.mirrored is not None:
+            points = np.array([label.keypoints for label in frame.labels if not label.crowd], np.float32)
+            source = source._replace(keypoints=points.reshape(-1, len(self.mirrored), 3) * np.append(scale, 1))
         if image.nbytes * len(self.frames) <= CACHE_BYTES:
             self._cache[index] = source
         return source
@@ -76,7 +89,8 @@ class Cropper:
         """A (2, 3) map from the source to the view."""
         extent = np.array(source.image.shape[1::-1], float)
         turned, cropped = random.random() < self.settings.rotate, self.settings.crop is not None
-        angle = random.uniform(0, 2 * np.pi) if turned else random.integers(4) * np.pi / 2 * cropped
+        quarter_turn = np.pi / 2 * (cropped and self.settings.rotate > 0)
+        angle = random.uniform(0, 2 * np.pi) if turned else random.integers(4) * quarter_turn
         linear = self._linear(source, angle, random)
         reach = np.abs(np.linalg.inv(linear)) @ self.size / 2
         if not cropped:
@@ -95,7 +109,7 @@ class Cropper:
         source = self._load(int(random.integers(len(self.frames))))
         if not len(source.outlines) or not len(view.outlines):
             return view
-        animal = source.outlines[random.integers(len(source.outlines))]
+        animal = source.outlines[chosen := random.integers(len(source.outlines))]
         neighbour = view.outlines[random.integers(len(view.outlines))]
         linear = self._linear(source, random.uniform(0, 2 * np.pi), random)
         touch = neighbour[random.integers(OUTLINE_POINTS)]
@@ -109,6 +123,12 @@ class Cropper:
         mask = np.zeros(view.image.shape[:2], np.uint8)
         cv2.fillPoly(mask, [to_fixed_point(outline)], (255,), shift=SHIFT)
         cv2.copyTo(warp(source.image, matrix, self.size), mask, view.image)
+        if view.keypoints is not None and source.keypoints is not None:
+            points = view.keypoints.copy()
+            covered = shapely.contains_xy(shapely.polygons(outline), points[..., 0], points[..., 1])
+            points[covered, 2] = points[covered, 2].clip(0, 1)
+            pasted = self._moved_keypoints(source.keypoints[[chosen]], matrix)
+            view = view._replace(keypoints=np.concatenate([points, pasted]))
         return view._replace(outlines=np.concatenate([remaining, outline[None]]))
 
 

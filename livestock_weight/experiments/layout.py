@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from livestock_weight.experiments.measuring import Outcome
+from livestock_weight.experiments.measuring import SPLIT_FRAMES, Outcome
 from livestock_weight.experiments.planning import Trial
 from livestock_weight.experiments.tables import Entry, Table
 from livestock_weight.reports.sheets import Cell, Number, Sheet
 
+ERRORS = {"mae", "mse", "rmse", "mape", "r2"}
 SPLITS = {"paper": "the paper's", "user": "the data's own"}
 
 
@@ -112,12 +113,14 @@ def _caption(table: Table, lines: Sequence[Line], dropped: Sequence[Line], setti
     seeds = max(len(line.outcomes) for line in lines)
     kind = "random split" if table.repeats > 1 else "seed"
     parts.append(f"Mean ± standard deviation of {seeds} {kind}s." if seeds > 1 else f"One {kind}.")
-    if weighed := [outcome for outcome in outcomes if outcome.weighings]:
+    if (weighed := [outcome for outcome in outcomes if outcome.weighings]) and ERRORS.intersection(table.columns):
         parts.append(f"Errors are of {'animal-day means' if weighed[0].per_animal_day else 'single frames'}.")
     if left_out := max((outcome.left_out for outcome in outcomes), default=0):
         parts.append(f"Up to {left_out} frames that the contour model was trained on are left out.")
-    if "fps" in table.columns:
-        parts.append(f"FPS is of one {'animal' if weighed else 'frame'} a call, on torch and {setting.hardware}.")
+    if any(key.startswith(("train.", "val.")) for key in table.columns):
+        parts.append(f"Train and val are scored on up to {SPLIT_FRAMES} frames each.")
+    if {"fps", "seconds"}.intersection(table.columns):
+        parts.append(f"Speed is of one {'animal' if weighed else 'frame'} a call, on torch and {setting.hardware}.")
     if dropped:
         parts.append(f"Some lines are left out: {_listed(line.lack for line in dropped)}.")
     return " ".join(parts)

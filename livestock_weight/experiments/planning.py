@@ -49,10 +49,13 @@ class Trial:
     job: Job
     contour: Job | Run | None
     other_pen: Dataset | None
+    keypoints: Job | None
 
     @property
     def jobs(self) -> list[Job]:
-        return [job for each in (self.contour, self.job) if isinstance(each, Job) for job in each.lineage]
+        return [
+            job for each in (self.contour, self.keypoints, self.job) if isinstance(each, Job) for job in each.lineage
+        ]
 
 
 @dataclass
@@ -71,10 +74,7 @@ class Planner:
 
     def trial(self, entry: Entry, seed: int, split_seed: int | None = None) -> Trial:
         common = (*self._split(entry.split), f"seed={seed}", *[f"data.split_seed={split_seed}"] * bool(split_seed))
-        before = None
-        for overrides in entry.after:
-            before = self._job((*overrides, *common), before)
-        job = self._job((*entry.train, *common), before)
+        job = self._job((*entry.train, *common), self._chain(entry.after, common))
         if job.recipe["task"]["kind"] != "regression" and (
             entry.contour or entry.other_pen or entry.view != "original"
         ):
@@ -87,7 +87,16 @@ class Planner:
                 contour = self._job((*entry.contour, *common))
             except TooFewGroups:  # animals share frames, as in LISAP; scoring leaves out those that it then trains on
                 contour = self._job((*entry.contour, "data.split_by=auto", "data.folds=null", f"seed={seed}"))
-        return Trial(job, contour, self._other_pen(entry) if entry.other_pen else None)
+        if entry.gate and len(job.parts) > 1:
+            raise NotApplicable("a gate is not scored over folds")
+        other_pen = self._other_pen(entry) if entry.other_pen else None
+        return Trial(job, contour, other_pen, self._chain(entry.keypoints, common))
+
+    def _chain(self, links: Sequence[Sequence[str]], common: Sequence[str]) -> Job | None:
+        job = None
+        for overrides in links:
+            job = self._job((*overrides, *common), job)
+        return job
 
     def _split(self, split: str | None) -> list[str]:
         if split == "paper":  # it deals out frames, so that every animal-day is on both sides

@@ -36,13 +36,16 @@ class Reproduction:
 
     def __post_init__(self) -> None:
         self.say = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True).print
-        self.measure = Measurer(self.device)
+        self.measure = Measurer(self.device, self.planner.whole)
 
     def plan(self, tables: Sequence[Table], seeds: int, repeats: int | None) -> list[list[Line]]:
         """Each table's lines, after printing what they need."""
         plans = [[Line(entry) for entry in table.entries] for table in tables]
         for table, line in ((table, line) for table, lines in zip(tables, plans, strict=True) for line in lines):
-            splits = range(repeats or table.repeats) if table.repeats > 1 else [None]
+            splits: Sequence[int | None] = range(repeats or table.repeats) if table.repeats > 1 else [None]
+            if "repeat" in line.entry.options:  # a line of one of the splits
+                splits = splits[line.entry.options["repeat"] :][:1]
+                line.lack = "" if splits else "it needs more repeats"
             try:
                 line.trials = [self.planner.trial(line.entry, seed, split) for seed in range(seeds) for split in splits]
             except NotApplicable as lack:

@@ -22,6 +22,8 @@ COLUMNS = {
     "mask_ap": Column("AP", 2),
     "mask_ap50": Column("AP50", 2),
     "mask_ap75": Column("AP75", 2),
+    "box_ap": Column("Box AP", 2),
+    "keypoint_ap": Column("Keypoint AP", 2),
     "mae": Column("MAE kg", 2),
     "mse": Column("MSE", 2),
     "rmse": Column("RMSE kg", 2),
@@ -30,12 +32,18 @@ COLUMNS = {
     "frame_mae": Column("MAE a frame", 2),
     "missed": Column("Missed", 0),
     "parameters": Column("Params M", 1),
+    "backbone_parameters": Column("Backbone M", 2),
+    "seconds": Column("Seconds a frame", 3),
     "fps": Column("FPS", 1),
     "steps": Column("Steps", 0),
     "start": Column("Start", 0),
 }
 OPTIONS: dict[str, Any] = {"data": str, "published_on": str, "repeats": int, "study": str}
-CHOICES = {"split": (None, "paper", "unseen"), "method": ("model", "area_law", "mean")}
+CHOICES: dict[str, tuple[str | None, ...]] = {
+    "split": (None, "paper", "unseen"),
+    "method": ("model", "area_law", "mean"),
+}
+CHOICES["gate"] = (None, "none", "keypoints", "outline")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +62,8 @@ class Entry:
     simulated_pen: dict[str, Any] = field(default_factory=dict)  # which stands in for it on simulated data
     ours: bool = False
     after: tuple[tuple[str, ...], ...] = ()  # runs whose backbones are passed on, one to the next and then to this
+    gate: str | None = None  # weigh whole frames, and score what this gate lets through
+    keypoints: tuple[tuple[str, ...], ...] = ()  # as `after`, ending in the run of that gate
     options: dict[str, Any] = field(default_factory=dict)  # for the table's study
     paper_deviation: dict[str, float] = field(default_factory=dict)
 
@@ -147,6 +157,8 @@ def _entry(block: str, conditions: dict[str, Any], row: dict[str, Any]) -> Entry
     for key, choices in CHOICES.items():
         if key in keys and keys[key] not in choices:
             raise unknown(key, keys[key], filter(None, choices))
+    if keys.get("gate") and not (keys.get("contour") and (keys["gate"] != "keypoints" or keys.get("keypoints"))):
+        raise UserError("A row with a gate lacks a run.", "Give it `contour`, and for the keypoint gate `keypoints`.")
     labels = conditions.get("labels", {}) | row.get("labels", {})
     paper = row.get("paper", {}).get(block, {})
     paper = {column: value if isinstance(value, list) else [value] for column, value in paper.items()}
@@ -154,7 +166,7 @@ def _entry(block: str, conditions: dict[str, Any], row: dict[str, Any]) -> Entry
         "labels": {str(heading): str(label) for heading, label in labels.items()},
         "train": tuple(shlex.split(f"{conditions.get('train', '')} {row.get('train', '')}")),
         "contour": tuple(shlex.split(keys.get("contour", ""))),
-        "after": tuple(tuple(shlex.split(each)) for each in keys.get("after", ())),
+        **{key: tuple(tuple(shlex.split(each)) for each in keys.get(key, ())) for key in ("after", "keypoints")},
         "options": conditions.get("options", {}) | row.get("options", {}),
         "paper": {column: float(value[0]) for column, value in paper.items()},
         "paper_deviation": {column: float(value[1]) for column, value in paper.items() if value[1:]},

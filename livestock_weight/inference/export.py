@@ -21,7 +21,7 @@ AXES = {
     "silhouettes": {0: "animals", 1: "height", 2: "width"},
     **{name: {0: "clouds", 1: "points"} for name in ("points", "logits")},
     "contours": {0: "animals", 1: "vertices"},
-    **{name: {0: "animals"} for name in ("image_size", "scores", "image_index", "masks", "weight_kg")},
+    **{name: {0: "animals"} for name in ("image_size", "scores", "image_index", "masks", "keypoints", "weight_kg")},
 }
 
 
@@ -34,8 +34,9 @@ def export_run(run: Run, folder: Path) -> None:
 
 def export_model(model: nn.Module, task: str, profile: dict[str, Any], path: Path) -> None:
     network = NETWORKS[task](model).eval()
-    if task == "segmentation":
-        inputs, outputs = ["images", "min_score"], ["contours", "scores", "image_index", "masks"]
+    if task in ("segmentation", "keypoints"):
+        inputs = ["images", "min_score"]
+        outputs = ["contours", "scores", "image_index", "masks" if task == "segmentation" else "keypoints"]
         traced, *others = _images(profile, getattr(model, "exports_one_image", False))
     elif task == "parts":
         inputs, outputs, (traced, *others) = ["points"], ["logits"], _clouds()

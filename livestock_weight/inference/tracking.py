@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from livestock_weight.geometry.contours import area, moments, stack_rings
+from livestock_weight.tasks.rejection import clearance
 
 GATE = 1.5  # the distance beyond which an outline is another animal's
 DOUBLE = 0.5  # and within which it is the same one again
@@ -78,7 +79,7 @@ class Tracker:
             if owners[index] is None and not any(owners[other] for other in np.flatnonzero(apart[index] < DOUBLE)):
                 owners[index] = trail = Trail(centres[index], covariances[index], seconds)
                 self.trails.append(trail)
-        at_edge = np.minimum(rings, np.array(frame_size) - rings).min((1, 2)) < 0.01 * max(frame_size)
+        at_edge = clearance(rings, np.array(frame_size)) < 1
         for owner, *seen in zip(owners, centres, covariances, area(rings).tolist(), at_edge.tolist(), strict=True):
             if owner:
                 _follow(owner, seconds, *seen)

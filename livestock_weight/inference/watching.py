@@ -17,7 +17,6 @@ from livestock_weight.data.identity_logs import IdentityLog
 from livestock_weight.errors import UserError
 from livestock_weight.inference.identities import Identifier
 from livestock_weight.inference.pipeline import ahead
-from livestock_weight.inference.runtimes import for_threads
 from livestock_weight.inference.tracking import FRAMES_TO_CONFIRM, Tracker, Trail
 from livestock_weight.inference.tracks import Tally, Track, poses
 from livestock_weight.tasks.decoding import Animal
@@ -25,7 +24,6 @@ from livestock_weight.tasks.decoding import Animal
 if TYPE_CHECKING:
     from livestock_weight.inference.weigher import Weigher
 
-FRAMES_A_GPU_CALL = 16
 DOUBTFUL = 0.5  # of min_score: down to here, an outline may continue a track
 
 
@@ -69,11 +67,8 @@ class Watch:
         self.sightings: Counter[str] = Counter()  # of the log: those "heard" during the clips, and those "matched"
         self.stop = threading.Event()  # set it to end early, from any thread
         self._numbers = itertools.count(1)
-        network, self._workers = for_threads(weigher.outliner.network)
-        self._outliner = replace(weigher.outliner, network=network)
-        # The outliners hold every core, so the weight network takes no more threads than one of them.
-        scale = weigher.scale and replace(weigher.scale, network=for_threads(weigher.scale.network)[0])
-        self._weigh = replace(weigher, scale=scale).weigh
+        lone_photo = len(clips) == 1 and clips[0].frames == 1  # not worth opening the networks again for
+        self._models, self._workers = (weigher, 1) if lone_photo else weigher.threaded
 
     def __iter__(self) -> Generator[Moment, None, None]:
         for clip in self.clips:
@@ -82,7 +77,7 @@ class Watch:
 
     def _one_by_one(self, clip: Clip) -> Iterator[Moment]:
         for shot, image, found, _ in self._outlined(clip, self.weigher.min_score):
-            moment = moment_of(clip, shot, image, self._weigh(image, found))
+            moment = moment_of(clip, shot, image, self._models.weigh(image, found))
             for animal in moment.animals:
                 tally = Tally(None, shot.file_name, moment.date, shot.seconds)
                 tally.add(animal, shot.seconds, image if self.pictures else None)
@@ -128,7 +123,7 @@ class Watch:
             owners = tracker.update([animal.contour for animal in found], scores, shot.seconds or 0, image.shape[1::-1])
             pairs = [(animal, trail) for animal, trail in zip(found, owners, strict=True) if trail]
             usual = np.array([trail.usual_area for _, trail in pairs])
-            animals = self._weigh(image, [animal for animal, _ in pairs], usual)
+            animals = self._models.weigh(image, [animal for animal, _ in pairs], usual)
             held.append(_Seen(shot, image, animals, [trail for _, trail in pairs]))
             if len(held) > FRAMES_TO_CONFIRM:
                 yield held.popleft(), held
@@ -138,7 +133,7 @@ class Watch:
             yield held.popleft(), held
 
     def _outlined(self, clip: Clip, min_score: float) -> Iterator[_Seen]:
-        size = FRAMES_A_GPU_CALL if self._outliner.network.on_gpu else 1
+        size = self._models.outliner.frames_a_call
 
         def batches(done: threading.Event) -> Iterator[list[Shot]]:
             batch: list[Shot] = []
@@ -153,8 +148,7 @@ class Watch:
 
         def outline(shots: list[Shot]) -> list[_Seen]:
             read = [(shot, image) for shot in shots if (image := self._read(shot)) is not None]
-            groups = [list(group) for _, group in itertools.groupby(read, lambda pair: pair[1].shape)]
-            found = (each for group in groups for each in self._outliner([image for _, image in group], min_score))
+            found = self._models.outliner([image for _, image in read], min_score)
             return [_Seen(shot, image, animals) for (shot, image), animals in zip(read, found, strict=True)]
 
         with closing(ahead(batches, outline, self._workers, self.stop)) as results:

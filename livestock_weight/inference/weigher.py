@@ -13,7 +13,7 @@ import numpy as np
 from livestock_weight.errors import UserError
 from livestock_weight.inference.held_out import load_intervals
 from livestock_weight.inference.intervals import Intervals
-from livestock_weight.inference.runtimes import load_outliner, load_scale
+from livestock_weight.inference.runtimes import for_threads, load_outliner, load_scale
 from livestock_weight.tasks.cameras import check_aspect, expected_size
 from livestock_weight.tasks.decoding import MIN_SCORE, Animal, Outliner
 from livestock_weight.tasks.rejection import judge
@@ -22,8 +22,6 @@ from livestock_weight.training.run import Run
 
 if TYPE_CHECKING:
     from livestock_weight.inference.watching import Watch
-
-FRAMES_A_GPU_CALL = 64
 
 
 @dataclass
@@ -34,6 +32,8 @@ class Weigher:
     scale: Scale | None
     min_score: float
     reject: bool
+    keypoint_run: Run | None = None
+    keypoints: Outliner | None = None
 
     @classmethod
     def load(
@@ -41,6 +41,7 @@ class Weigher:
         contour: str | Path,
         weight: str | Path | None = None,
         *,
+        keypoints: str | Path | None = None,
         min_score: float = MIN_SCORE,
         reject: bool = True,
         runtime: str = "auto",
@@ -48,13 +49,29 @@ class Weigher:
     ) -> "Weigher":
         """Opens run folders or exports, which it only reads. Without `weight`, every `weight_kg` is None.
 
+        With a `keypoints` run, an animal is rejected too unless that finds all of its keypoints.
         With `reject=False`, outlines that cannot be trusted are weighed too; `rejected` still names the cause.
         """
         if not 0 <= min_score <= 1:
             raise UserError(f"min_score={min_score} is out of range.", "Give a number from 0 to 1.")
         contour_run, weight_run = Run.open(contour, "contour"), None if weight is None else Run.open(weight, "weight")
         scale = load_scale(weight_run, runtime, device) if weight_run else None
-        return cls(contour_run, weight_run, load_outliner(contour_run, runtime, device), scale, min_score, reject)
+        keypoint_run = None if keypoints is None else Run.open(keypoints, "keypoints")
+        outliner = load_outliner(contour_run, runtime, device)
+        finder = load_outliner(keypoint_run, runtime, device) if keypoint_run else None
+        return cls(contour_run, weight_run, outliner, scale, min_score, reject, keypoint_run, finder)
+
+    @property
+    def runs(self) -> list[Run]:
+        return [run for run in (self.contour_run, self.keypoint_run, self.weight_run) if run]
+
+    @functools.cached_property
+    def threaded(self) -> tuple["Weigher", int]:
+        """The same models for a run of frames, and how many threads should call its outliner."""
+        network, workers = for_threads(self.outliner.network)
+        # The outliners hold every core, so the weight network takes no more threads than one of them.
+        scale = self.scale and replace(self.scale, network=for_threads(self.scale.network)[0])
+        return replace(self, outliner=replace(self.outliner, network=network), scale=scale), workers
 
     @property
     def simulated(self) -> bool:
@@ -79,14 +96,10 @@ class Weigher:
         return self.batch([frame])[0]
 
     def batch(self, frames: Sequence[np.ndarray]) -> list[list[Animal]]:
-        """On a GPU, neighbouring frames of one size go through the network together; a CPU is faster with one."""
+        """As `__call__` for each frame. On a GPU, several go through the network together."""
         for frame in frames:
             self.check(frame)
-        size = FRAMES_A_GPU_CALL if self.outliner.network.on_gpu else 1
-        groups = [list(group) for _, group in itertools.groupby(frames, lambda frame: frame.shape)]
-        calls = [group[start : start + size] for group in groups for start in range(0, len(group), size)]
-        found = (animals for call in calls for animals in self.outliner(call, self.min_score))
-        return [self.weigh(frame, animals) for frame, animals in zip(frames, found, strict=True)]
+        return list(map(self.weigh, frames, self.outliner(frames, self.min_score)))
 
     def watch(
         self,
@@ -130,10 +143,11 @@ class Weigher:
         """The frame's outlined animals, each with a weight or the cause for which it gets none."""
         size, outlines = frame.shape[1::-1], [animal.contour for animal in animals]
         causes = judge(outlines, size, self.scale.profile if self.scale else None, usual_areas).causes
-        causes = [
-            cause or ("unsure" if animal.score < self.min_score else None)
-            for animal, cause in zip(animals, causes, strict=True)
-        ]
+        if self.keypoints and animals:
+            from livestock_weight.tasks.gate import with_keypoints  # its libraries are slow to import
+
+            animals = with_keypoints(animals, self.keypoints([frame], MIN_SCORE)[0])
+        causes = [self._cause(animal, cause) for animal, cause in zip(animals, causes, strict=True)]
         kept, weights = [index for index, cause in enumerate(causes) if not (cause and self.reject)], {}
         if self.scale:
             found = self.scale(
@@ -144,3 +158,8 @@ class Weigher:
             replace(animal, weight_kg=weights.get(index), rejected=cause)
             for index, (animal, cause) in enumerate(zip(animals, causes, strict=True))
         ]
+
+    def _cause(self, animal: Animal, by_outline: str | None) -> str | None:
+        if self.keypoints and not animal.all_keypoints_found:
+            return "keypoints"
+        return by_outline or ("unsure" if animal.score < self.min_score else None)

@@ -28,6 +28,13 @@ def coco_shapes(rings: np.ndarray) -> list[dict[str, Any]]:
     ]
 
 
+def _coco_keypoints(points: np.ndarray) -> dict[str, Any]:
+    """One that was not found is 0, 0, 0."""
+    triples = [(round(x, 2), round(y, 2), 2) if found else (0, 0, 0) for x, y, _, found in points.tolist()]
+    flat, scores = [number for triple in triples for number in triple], points[:, 2].round(3).tolist()
+    return {"keypoints": flat, "num_keypoints": int(points[:, 3].sum()), "keypoint_scores": scores}
+
+
 class InstanceLog:
     """COCO lists images and annotations apart, so frames go to a file of lines first: each is [image, annotations]."""
 
@@ -54,6 +61,8 @@ class InstanceLog:
                 "track_id": animal.track_id,
                 "rejected": animal.rejected,
             }
+            if animal.keypoints is not None:
+                found |= _coco_keypoints(animal.keypoints.astype(float))
             annotations.append({"id": number, "image_id": self.images, **shape, **found})
         self.annotations += len(annotations)
         # JSON has no bare tab, so the two halves can be parted again without being parsed.
@@ -62,14 +71,17 @@ class InstanceLog:
 
 
 @contextmanager
-def instance_log(folder: Path, info: dict[str, Any], weight_range: tuple[float, float] | None) -> Iterator[InstanceLog]:
+def instance_log(
+    folder: Path, info: dict[str, Any], weight_range: tuple[float, float] | None, keypoints: list[str]
+) -> Iterator[InstanceLog]:
     """Whatever ends the block, its frames become `instances.json`, with `info` as it then is."""
     try:
         with (folder / UNFINISHED).open("w", encoding="utf-8") as file:
             yield InstanceLog(file, weight_range)
     finally:
         with replacing(folder / INSTANCES) as partial, partial.open("w", encoding="utf-8") as coco:
-            coco.write(json.dumps({"info": info, "categories": [{"id": 1, "name": "pig"}]})[:-1])
+            category = {"id": 1, "name": "pig"} | ({"keypoints": keypoints} if keypoints else {})
+            coco.write(json.dumps({"info": info, "categories": [category]})[:-1])
             for half, name in enumerate(("images", "annotations")):
                 coco.write(f', "{name}": [')
                 with (folder / UNFINISHED).open(encoding="utf-8") as lines:

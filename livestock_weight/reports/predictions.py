@@ -73,7 +73,8 @@ def write_predictions(watch: Watch, folder: Path, draw: bool) -> dict[str, Any] 
 
         columns = (*TRACK_FIELDS, *WEIGHT_COLUMNS, "rejected", "score", SIMULATED_COLUMN)
         add_row = stack.enter_context(csv_writer(folder / ANIMALS, columns))
-        log = stack.enter_context(instance_log(folder, info, weigher.weight_range))
+        keypoints = weigher.keypoints.profile["keypoints"] if weigher.keypoints else []
+        log = stack.enter_context(instance_log(folder, info, weigher.weight_range, keypoints))
         stack.callback(conclude)
         stack.enter_context(drawer)
         bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True, refresh_per_second=2))
@@ -122,10 +123,9 @@ def _conclude(watch: Watch, folder: Path, gallery: Gallery, counts: dict[str, An
             for day in herd.animal_days
         )
         write_csv(folder / GROWTH, header, rows)
-    runs = [run for run in (weigher.contour_run, weigher.weight_run) if run]
     summary = counts | {
         "sources": [clip.name or "photos" for clip in watch.clips],
-        "models": [f"{run.card.name} ({run.card.budget} budget)" for run in runs],
+        "models": [f"{run.card.name} ({run.card.budget} budget)" for run in weigher.runs],
         "simulated_weights": weigher.simulated,
         "tracks": sum(track.track_id is not None for track in watch.tracks),
         "pen": [
@@ -144,11 +144,11 @@ def _conclude(watch: Watch, folder: Path, gallery: Gallery, counts: dict[str, An
 
 def _notes(watch: Watch, out_of_range: int) -> list[str]:
     weigher = watch.weigher
-    notes = [run.caveat for run in (weigher.contour_run, weigher.weight_run) if run and run.caveat]
+    notes = [run.caveat for run in weigher.runs if run.caveat]
     if watch.stop.is_set():
         notes.append("It was stopped early.")
     if weigher.simulated:
-        notes.append("The weight model learned from simulated pigs, so its weights hold for the simulated pen only.")
+        notes.append("The weight model learned from simulated pigs, so its weights hold for simulated data only.")
     if weigher.weight_range and out_of_range:
         low, high = weigher.weight_range
         notes.append(

@@ -13,7 +13,6 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 import shapely
 
@@ -22,7 +21,7 @@ from livestock_weight.geometry.camera import Camera
 from livestock_weight.geometry.contours import area
 from livestock_weight.simulate.body import pose_body, random_pose
 from livestock_weight.simulate.herd import Pig, random_pig
-from livestock_weight.simulate.render import Subject, render
+from livestock_weight.simulate.render import Subject, render, save_frame
 from livestock_weight.simulate.scene import Placed, place
 
 FIRST_DATE, LAST_DATE = datetime.date(2022, 3, 8), datetime.date(2022, 5, 29)
@@ -33,7 +32,6 @@ _SPLIT_CYCLE = ("Train", "Test", "Train", "Val", "Train")
 # Scenes are laid out at one size and scaled, so that `width` changes nothing else.
 _PLAN_WIDTH, _PLAN_HEIGHT = 768, 576
 _FOCAL_PX = _PLAN_WIDTH * 2.72 / 3.0  # 3 m of floor from 2.72 m up
-_PNG = (cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY)  # noise has no repeats worth seeking
 _MAX_THREADS = 4  # laying out scenes, on the caller's thread, keeps no more than this busy
 
 
@@ -176,10 +174,7 @@ def _pixels(outline: shapely.Polygon, camera: Camera) -> np.ndarray:
 
 def _write_frame(root: Path, shot: _Shot, camera: Camera) -> None:
     subjects = [Subject(placed.figure, _pixels(placed.outline, camera), pig.coat_seed) for pig, placed in shot.animals]
-    image = render(subjects, camera, np.random.default_rng(shot.look_seed))
-    # Unlike imwrite, this raises on a full disk and takes any path.
-    _, encoded = cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), _PNG)
-    (root / shot.split / shot.file_name).write_bytes(encoded.tobytes())
+    save_frame(root / shot.split / shot.file_name, render(subjects, camera, np.random.default_rng(shot.look_seed)))
 
 
 def _empty_coco(pigs: Sequence[Pig], seed: int) -> dict[str, Any]:

@@ -1,8 +1,9 @@
 """Turns placed animals into a photograph: floor, shadows, shaded bodies, uneven light and sensor noise."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -16,6 +17,7 @@ from livestock_weight.simulate.raster import draw_plain, draw_textured
 _LIGHT_MAP_WIDTH = 128  # light and shadow are smooth, so they are worked out small
 _LEVEL_STEP = 4  # 6-bit colour, for smaller PNGs; the noise hides the steps
 _NOISE_SLACK = 64
+_PNG = (cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY)  # noise has no repeats worth seeking
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -23,14 +25,22 @@ class Subject:
     figure: Figure
     outline: np.ndarray  # (N, 2) pixels, the silhouette of `figure.back`
     coat_seed: int
+    layer: int = 0  # a higher one hides a lower; within one, the nearer animal hides the further
 
 
-def render(subjects: Sequence[Subject], camera: Camera, rng: np.random.Generator) -> np.ndarray:
-    """An RGB uint8 (H, W, 3) frame. `rng` picks the floor, the light and the dirt."""
+def render(
+    subjects: Sequence[Subject],
+    camera: Camera,
+    rng: np.random.Generator,
+    furnish: Callable[[np.ndarray], None] | None = None,
+) -> np.ndarray:
+    """An RGB uint8 (H, W, 3) frame. `rng` picks the floor, the light and the dirt; `furnish` paints on that floor."""
     lamp = np.append(rng.uniform(-0.55, 0.55, 2), 1)
     lamp /= np.linalg.norm(lamp)
     diffuse = rng.uniform(0.3, 0.6)
     image = _lit(_floor(camera, rng), _shadows(subjects, camera, lamp, diffuse))
+    if furnish:
+        furnish(image)
 
     coats = [textures.coat(subject.coat_seed, rng) for subject in subjects]
     for subject, coat in zip(subjects, coats, strict=True):
@@ -38,11 +48,16 @@ def render(subjects: Sequence[Subject], camera: Camera, rng: np.random.Generator
         in_shade = 0.7 * np.array(cv2.mean(coat)[:3])
         draw_plain(image, limbs, camera, _shading(limbs, lamp, diffuse)[..., None] * in_shade)
     distances = [np.linalg.norm(subject.figure.discs[:, :3].mean(0) - camera.position) for subject in subjects]
-    for index in np.argsort(distances)[::-1]:
+    for index in sorted(range(len(subjects)), key=lambda index: (subjects[index].layer, -distances[index])):
         back = subjects[index].figure.back
         skin = _lit(coats[index], _shading(back, lamp, diffuse))
         draw_textured(image, back, camera, skin, subjects[index].outline)
     return _sensor(_lit(image, _exposure(rng)), rng)
+
+
+def save_frame(path: Path, image: np.ndarray) -> None:
+    """Unlike imwrite, this raises on a full disk and takes any path."""
+    path.write_bytes(cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), _PNG)[1].tobytes())
 
 
 def _lit(image: np.ndarray, gain: np.ndarray) -> np.ndarray:

@@ -20,9 +20,12 @@ class Targets(NamedTuple):
     cells: list[tuple[int, int]]  # row and column
     outlines: np.ndarray  # one for each cell, clipped to the view
     ignored: np.ndarray  # (M, 4) boxes around what is not counted
+    animals: np.ndarray  # for each cell, its animal's number in the view
 
 
-def centre_targets(view: View, shaped: bool, outlines_a_view: int | None, random: np.random.Generator) -> Targets:
+def centre_targets(
+    view: View, shaped: bool, outlines_a_view: int | None, random: np.random.Generator, whole: float = WHOLE
+) -> Targets:
     """CenterNet's round Gaussians on box centres, or with `shaped` ones that lie along each body, on its centroid."""
     size = np.array(view.image.shape[1::-1], np.float32)
     columns, rows = (size // STRIDE).astype(int)
@@ -30,10 +33,10 @@ def centre_targets(view: View, shaped: bool, outlines_a_view: int | None, random
     near = np.abs(clipped - view.outlines) < 1
     shown = (near[..., 0] & near[..., 1]).mean(1)
     unknown = np.zeros((rows, columns), np.uint8)
-    doubtful = [*view.crowds, *view.outlines[shown < WHOLE]]
+    doubtful = [*view.crowds, *view.outlines[shown < whole]]
     for ring in doubtful:
         cv2.fillPoly(unknown, [to_fixed_point(ring / STRIDE)], (1,), shift=SHIFT)
-    learned = shown >= (0.5 if shaped else WHOLE)
+    learned = shown >= (0.5 if shaped else whole)
     outlines = clipped[learned]
     centres, covariances = (_shaped if shaped else _round)(outlines / STRIDE)
     peaks = np.clip(np.rint(centres), 0, [columns - 1, rows - 1]).T[..., None, None]
@@ -44,10 +47,11 @@ def centre_targets(view: View, shaped: bool, outlines_a_view: int | None, random
     cells = [divmod(int(each[random.integers(len(each))]), columns) for each in starts]
     boxes = np.array([[ring.min(0), ring.max(0)] for ring in doubtful], np.float32).reshape(-1, 2, 2).clip(0, size)
     ignored = boxes[(boxes[:, 1] > boxes[:, 0] + 1).all(1)].reshape(-1, 4)
-    return Targets(bumps[shown[learned] >= WHOLE].max(0, initial=0), unknown == 0, cells, outlines[order], ignored)
+    heat = bumps[shown[learned] >= whole].max(0, initial=0)
+    return Targets(heat, unknown == 0, cells, outlines[order], ignored, np.flatnonzero(learned)[order])
 
 
-def _regions(view: View, _: np.ndarray) -> np.ndarray:
+def _regions(view: View, _: Targets) -> np.ndarray:
     """uint8 (1, 2, H / 2, W / 2): the bodies, and their boundaries."""
     maps = np.zeros((2, view.image.shape[0] // 2, view.image.shape[1] // 2), np.uint8)
     for ring in to_fixed_point(view.outlines[:, ::2] / 2):
@@ -56,21 +60,27 @@ def _regions(view: View, _: np.ndarray) -> np.ndarray:
     return maps[None]
 
 
-def _masks(view: View, outlines: np.ndarray) -> np.ndarray:
+def _masks(view: View, targets: Targets) -> np.ndarray:
     """uint8 (K, H, W), filled as they are scored."""
-    height, width = view.image.shape[:2]
+    outlines, (height, width) = targets.outlines, view.image.shape[:2]
     if not len(outlines):
         return np.zeros((0, height, width), np.uint8)
     return mask.decode(mask.frPyObjects(outlines.reshape(len(outlines), -1).tolist(), height, width)).transpose(2, 0, 1)
 
 
-def _corners(_: View, outlines: np.ndarray) -> np.ndarray:
+def _corners(_: View, targets: Targets) -> np.ndarray:
     """bool (K, 128): the vertices that Douglas-Peucker keeps, at E2EC's tolerance of 3 cells."""
-    kept = [(cv2.approxPolyDP(ring, 3 * STRIDE, True) == ring).all(2).any(0) for ring in outlines]
-    return np.array(kept, bool).reshape(outlines.shape[:2])
+    kept = [(cv2.approxPolyDP(ring, 3 * STRIDE, True) == ring).all(2).any(0) for ring in targets.outlines]
+    return np.array(kept, bool).reshape(targets.outlines.shape[:2])
 
 
-EXTRA_TARGETS = {"regions": _regions, "masks": _masks, "corners": _corners}  # a model names those that it needs
+def _keypoints(view: View, targets: Targets) -> np.ndarray:
+    assert view.keypoints is not None
+    return view.keypoints[targets.animals]
+
+
+# A model names those that it needs.
+EXTRA_TARGETS = {"regions": _regions, "masks": _masks, "corners": _corners, "keypoints": _keypoints}
 
 
 def _gaussians(x: np.ndarray, y: np.ndarray, covariances: np.ndarray) -> np.ndarray:

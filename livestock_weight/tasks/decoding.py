@@ -1,5 +1,6 @@
 """The NumPy steps around a network that finds animals, whichever runtime it is on. Nothing here imports torch."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -13,7 +14,9 @@ from livestock_weight.geometry.ordering import order_points, untangle
 
 MIN_SCORE = 0.3
 SCORING_MIN_SCORE = 0.02  # average precision also counts the doubtful tail
+FRAMES_A_GPU_CALL = 16
 TRACED_SIDE, TRACED_POINTS = 256, 128
+BOX_CORNERS = np.array([[0, 1], [2, 1], [2, 3], [0, 3]])  # from left, top, right and bottom
 
 
 class Network(Protocol):
@@ -29,6 +32,11 @@ class Animal:
     weight_kg: float | None = None
     rejected: str | None = None  # why its weight cannot be trusted: one of rejection.CAUSES
     track_id: int | None = None
+    keypoints: np.ndarray | None = None  # (P, 4) x, y, score, and 1 for one that was found
+
+    @property
+    def all_keypoints_found(self) -> bool:
+        return self.keypoints is not None and bool(self.keypoints[:, 3].all())
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,17 @@ class Outliner:
     profile: dict[str, Any]
 
     def __call__(self, frames: Sequence[np.ndarray], min_score: float) -> list[list[Animal]]:
-        """RGB uint8 frames of one size to each one's animals, best first."""
+        """RGB uint8 frames to each one's animals, best first. Neighbours of one size share a call, on a GPU."""
+        count, groups = self.frames_a_call, (list(each) for _, each in itertools.groupby(frames, np.shape))
+        calls = (group[start : start + count] for group in groups for start in range(0, len(group), count))
+        return [animals for call in calls for animals in self._outline(call, min_score)]
+
+    @property
+    def frames_a_call(self) -> int:
+        """A CPU is faster with one, and the exports of models that start from boxes take no more."""
+        return FRAMES_A_GPU_CALL if self.network.on_gpu else 1
+
+    def _outline(self, frames: Sequence[np.ndarray], min_score: float) -> list[list[Animal]]:
         images = np.stack([self.scale(frame) for frame in frames])
         outputs = self.network(images, np.array(min_score, np.float32))
         return self.decode(outputs, images.shape, frames[0].shape)
@@ -48,11 +66,15 @@ class Outliner:
     def decode(
         self, outputs: Sequence[np.ndarray], input_shape: tuple[int, ...], frame_shape: tuple[int, ...]
     ) -> list[list[Animal]]:
-        contours, scores, image_index, *masks = outputs
-        if masks:
-            contours = np.array(list(map(_trace, masks[0], contours)), np.float32).reshape(-1, TRACED_POINTS, 2)
-        size = np.array(frame_shape[1::-1], np.float32)
-        contours = np.minimum(np.maximum(contours * (size / np.array(input_shape[2:0:-1], np.float32)), 0), size)
+        contours, scores, image_index, *details = outputs
+        size, keypoints = np.array(frame_shape[1::-1], np.float32), [None] * len(scores)
+        zoom = size / np.array(input_shape[2:0:-1], np.float32)
+        if "keypoints" in self.profile:
+            contours = contours.reshape(-1, 4)[:, BOX_CORNERS]
+            keypoints = list(details[0] * np.append(zoom, np.ones(2, np.float32)))
+        elif details:
+            contours = np.array(list(map(_trace, details[0], contours)), np.float32).reshape(-1, TRACED_POINTS, 2)
+        contours = np.minimum(np.maximum(contours * zoom, 0), size)
         if self.profile["ordered"]:
             contours = untangle(contours)
         else:
@@ -61,7 +83,9 @@ class Outliner:
         animals: list[list[Animal]] = [[] for _ in range(input_shape[0])]
         for index in np.argsort(-scores, kind="stable").tolist():
             if visible[index]:
-                animals[image_index[index]].append(Animal(contours[index], float(scores[index])))
+                animals[image_index[index]].append(
+                    Animal(contours[index], float(scores[index]), keypoints=keypoints[index])
+                )
         return animals
 
 

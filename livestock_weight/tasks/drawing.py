@@ -19,6 +19,9 @@ def draw_animals(frame: np.ndarray, animals: Sequence[Animal], note: str = "") -
     for animal, colour in zip(animals, colours, strict=True):
         width = 1 if animal.rejected else round(2 * zoom)
         cv2.polylines(picture, [to_fixed_point(animal.contour)], True, colour, width, cv2.LINE_AA, shift=SHIFT)
+        for x, y, _, found in () if animal.keypoints is None else animal.keypoints.tolist():
+            if found:
+                cv2.circle(picture, (round(x), round(y)), round(4 * zoom), colour, -1, cv2.LINE_AA)
     for animal, colour in zip(animals, colours, strict=True):
         text = animal.rejected or f"{animal.score:.2f}" if animal.weight_kg is None else f"{animal.weight_kg:.1f} kg"
         size = 0.4 if animal.weight_kg is None else 0.6

@@ -8,7 +8,8 @@ from torch import Tensor, nn
 class ContourNetwork(nn.Module):
     """uint8 (B, H, W, 3) images and a threshold to (K, N, 2) contours, (K,) scores and (K,) image numbers.
 
-    A model of masks gives the corners of K boxes as its contours, and then (K, M, M) masks.
+    A model of masks gives the corners of K boxes as its contours, and then (K, M, M) masks. A model of keypoints
+    gives those corners, and then (K, P, 4) keypoints.
     """
 
     def __init__(self, model: nn.Module) -> None:
@@ -18,7 +19,7 @@ class ContourNetwork(nn.Module):
     def forward(self, images: Tensor, min_score: Tensor) -> tuple[Tensor, ...]:
         found = self.model(images, min_score=min_score)
         kept = (found.scores >= min_score).nonzero()[:, 0]
-        outputs = found.stages[-1], found.scores, found.image_index, found.masks
+        outputs = found.stages[-1], found.scores, found.image_index, found.masks, found.keypoints
         return tuple(each[kept] for each in outputs if each is not None)
 
 

@@ -16,6 +16,7 @@ CAUSES = {
     "merged": "merged with a neighbour",
     "size": "far larger or smaller than the training animals",
     "shape": "unlike the training animals in shape",
+    "keypoints": "one or more of its keypoints not found",
     "unsure": "outlined with too low a score",
 }
 EDGE_MARGIN = 0.01  # of the frame's long side: an outline of a cut animal often stops just short of the edge
@@ -62,10 +63,9 @@ def judge(
         return Verdicts(np.zeros(0), [])
     rings, size = stack_rings(outlines), np.array(frame_size, np.float32)
     areas = np.maximum(area(rings), 1e-6)
-    clearance = np.minimum(rings, size - rings).min((1, 2)) / (EDGE_MARGIN * size.max())
     growth = np.zeros(len(rings)) if usual_areas is None else np.nan_to_num(np.log(areas / usual_areas))
     doubts = {
-        "edge": 2 - clearance,
+        "edge": 2 - clearance(rings, size),
         "merged": np.maximum(growth / np.log(SWOLLEN), _shared(rings, size) / SHARED if together else 0),
         "hidden": growth / np.log(SHRUNK),
     }
@@ -82,6 +82,11 @@ def judge(
         doubts |= {"size": np.abs(beyond[:, 0]), "shape": odd}
     table, names = np.stack(list(doubts.values()), 1), list(doubts)
     return Verdicts(table.max(1).clip(0), [names[row.argmax()] if row.any() else None for row in table > 1])
+
+
+def clearance(rings: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """(K,) distances from the frame's edge. Below 1, the animal counts as cut."""
+    return np.minimum(rings, size - rings).min((1, 2)) / (EDGE_MARGIN * size.max())
 
 
 def _shared(rings: np.ndarray, size: np.ndarray) -> np.ndarray:

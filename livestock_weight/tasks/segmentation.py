@@ -23,10 +23,10 @@ from livestock_weight.losses import (
 )
 from livestock_weight.models.layers.truth import Truth
 from livestock_weight.tasks.base import Batch, Spread, Validation
-from livestock_weight.tasks.centre_targets import EXTRA_TARGETS, centre_targets
-from livestock_weight.tasks.decoding import MIN_SCORE, SCORING_MIN_SCORE, Outliner
+from livestock_weight.tasks.centre_targets import EXTRA_TARGETS, WHOLE, centre_targets
+from livestock_weight.tasks.decoding import MIN_SCORE, SCORING_MIN_SCORE, Animal, Outliner
 from livestock_weight.tasks.drawing import draw_animals
-from livestock_weight.tasks.mask_scores import mask_ap
+from livestock_weight.tasks.mask_scores import score_found
 from livestock_weight.tasks.networks import ContourNetwork, OnTorch
 from livestock_weight.tasks.shared_list import SharedList
 
@@ -36,6 +36,8 @@ CROP_FILL = 0.8  # of a crop's side, the most that a long animal may take
 
 
 class Segmentation:
+    merit = "mask_ap"
+
     def __init__(
         self,
         dataset: Dataset,
@@ -47,8 +49,12 @@ class Segmentation:
         validation_frames: int | None,
         heat_map: str = "round",
         contour_loss: str = "ordered",
+        least_shown: float = WHOLE,
     ) -> None:
-        """A model that has a `losses` method is scored by that, and not by `contour_loss`."""
+        """A model that has a `losses` method is scored by that, and not by `contour_loss`.
+
+        An animal that a view cuts is learned if `least_shown` of its outline is left.
+        """
         for kind, name, choices in (("contour_loss", contour_loss, CONTOUR_LOSSES), ("heat_map", heat_map, HEAT_MAPS)):
             if name not in choices:
                 raise unknown(f"task.{kind}", name, choices)
@@ -60,7 +66,7 @@ class Segmentation:
             )
         input_size = _fit_input(frames, input_size, settings.crop, multiple)
         self.cropper = Cropper(SharedList(frames), input_size, multiple, settings)
-        self.shaped, self.outlines_a_view = heat_map == "shaped", outlines_a_view
+        self.shaped, self.outlines_a_view, self.least_shown = heat_map == "shaped", outlines_a_view, least_shown
         self.distance: Callable[[Tensor, Tensor], Tensor] = sinkhorn_divergence
         if contour_loss in ("geomloss", "kuhn_munkres"):
             self.distance = geomloss_divergence() if contour_loss == "geomloss" else assignment_distance
@@ -74,7 +80,7 @@ class Segmentation:
 
     def batch(self, indices: np.ndarray, random: np.random.Generator) -> Batch:
         views = [self.cropper.view(index, random) for index in indices]
-        targets = [centre_targets(view, self.shaped, self.outlines_a_view, random) for view in views]
+        targets = [centre_targets(view, self.shaped, self.outlines_a_view, random, self.least_shown) for view in views]
         cells = [(image, *cell) for image, target in enumerate(targets) for cell in target.cells]
         ignored = [(image, *box) for image, target in enumerate(targets) for box in target.ignored]
         outlines = np.concatenate([target.outlines for target in targets])
@@ -90,7 +96,7 @@ class Segmentation:
             "thickness": np.maximum(area(outlines) / (perimeters + 1e-6), 1).astype(np.float32),
         }
         for name in self.extra_targets:
-            arrays[name] = np.concatenate(list(map(EXTRA_TARGETS[name], views, (each.outlines for each in targets))))
+            arrays[name] = np.concatenate(list(map(EXTRA_TARGETS[name], views, targets)))
         return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
     def losses(self, model: Any, batch: Batch) -> dict[str, Tensor]:
@@ -124,12 +130,16 @@ class Segmentation:
         """The loop leaves nothing to fit."""
 
     def validate(self, model: nn.Module, spread: Spread) -> Validation:
-        outliner = Outliner(OnTorch(ContourNetwork(model)), self.profile)
-        frames = list(self.held_out)
-        found = spread(lambda frame: outliner([read_frame(frame)], SCORING_MIN_SCORE)[0], frames)
-        metrics = mask_ap(frames, found)
+        return self.judge(*self.find_held_out(model, spread))
+
+    def find_held_out(self, model: nn.Module, spread: Spread) -> tuple[list[Frame], list[list[Animal]]]:
+        outliner, frames = Outliner(OnTorch(ContourNetwork(model)), self.profile), list(self.held_out)
+        return frames, spread(lambda frame: outliner([read_frame(frame)], SCORING_MIN_SCORE)[0], frames)
+
+    def judge(self, frames: list[Frame], found: list[list[Animal]]) -> Validation:
+        metrics = score_found(frames, found, self.profile)
         picture = draw_animals(read_frame(frames[0]), [each for each in found[0] if each.score >= MIN_SCORE])
-        return Validation(metrics["mask_ap"], metrics, picture)
+        return Validation(metrics[self.merit], metrics, picture)
 
 
 def outline_profile(model: Any, input_size: int, contour_loss: str = "ordered") -> dict[str, Any]:

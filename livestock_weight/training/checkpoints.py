@@ -65,11 +65,14 @@ def load_imagenet(backbone: Any, name: str | None = None) -> None:
     """`name` may be a shallower relative of the backbone, whose further blocks then start by adding nothing."""
     import timm
 
-    name = name or backbone.name
+    name = name or getattr(backbone, "imagenet_name", backbone.name)
     if name not in timm.list_pretrained():
         raise unknown("train.pretrained_from", name, timm.list_pretrained(), "Give a timm name with its tag.")
     try:
-        weights = timm.create_model(name, pretrained=True).state_dict()
+        pyramid: Any = (
+            {"features_only": True} if isinstance(backbone, timm.models.FeatureListNet) else {}
+        )  # it renames layers
+        weights = timm.create_model(name, pretrained=True, **pyramid).state_dict()
     except Exception as error:  # the hub client raises many kinds, and all have one remedy
         raise UserError(
             f"The ImageNet weights timm/{name} could not be downloaded ({type(error).__name__}).",

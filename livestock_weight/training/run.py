@@ -14,7 +14,14 @@ FORMAT_VERSION = 1
 CARD, CONFIG, METRICS = "run.json", "config.yaml", "metrics.json"
 WEIGHTS, ONNX, RESUME = "model.safetensors", "model.onnx", "resume.safetensors"
 HELD_OUT = "held_out.json"
-SCORE_FILES = (METRICS, "predictions.csv", "figures/weights.png", "figures/kept.png", "figures/outlines-[0-9].jpg")
+SCORE_FILES = (
+    METRICS,
+    "predictions.csv",
+    "figures/weights.png",
+    "figures/kept.png",
+    "figures/outlines-[0-9].jpg",
+    "figures/backfat.png",
+)
 RUN_FILES = (CARD, CONFIG, WEIGHTS, ONNX, RESUME, HELD_OUT, "tensorboard/events.out.tfevents.*", *SCORE_FILES)
 FOLD_FILES = tuple(f"fold-[0-9]*/{name}" for name in RUN_FILES)
 # What each task's runs are called. One of regression is called after its target: "weight" or "backfat".

@@ -112,10 +112,17 @@ def _stored_recipe(path: Path) -> dict[str, Any]:
 
 def _freeze(backbone: torch.nn.Module, names: Sequence[str]) -> None:
     """Batch norms among these layers still follow the data's statistics."""
-    layers = dict(backbone.named_modules())
+    layers, early = dict(backbone.named_modules()), list[torch.nn.Module]()
+    ends = {each["module"].replace(".", "_"): each["reduction"] for each in getattr(backbone, "feature_info", ())}
+    for name, layer in backbone.named_children():
+        early.append(layer)
+        if name in ends:  # one name for the same depth of any backbone
+            layers[f"stride{ends[name]}"] = torch.nn.ModuleList(early)
     for name in names:
         if name not in layers:
-            raise unknown("layer in train.frozen", name, layers, "Name layers as timm does, such as blocks.0.")
+            raise unknown(
+                "layer in train.frozen", name, layers, "Name layers as timm does, such as blocks.0, or give stride8."
+            )
         layers[name].requires_grad_(False)
 
 

@@ -2,12 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from livestock_weight.data.dates import parse_dates
 from livestock_weight.data.images import size_repair
+from livestock_weight.data.outlines import box_ring
 from livestock_weight.data.readers.classes import individuals
 from livestock_weight.data.readers.coco_file import CocoFile, Entry, Facts, build_dataset, field, load_coco, read_frames
+from livestock_weight.data.readers.coco_keypoints import mend_visibility
+from livestock_weight.data.readers.coco_shapes import as_ring
 from livestock_weight.data.readers.image_paths import ImageFinder
 from livestock_weight.data.readers.weights import add_weights
 from livestock_weight.data.records import Dataset
@@ -15,9 +19,13 @@ from livestock_weight.data.values import cell_text, parse_id, parse_weight
 from livestock_weight.errors import UserError
 
 SPLIT_NAMES = {"train": ("train", "training"), "val": ("val", "valid", "validation"), "test": ("test", "testing")}
-_ANY_SPLIT = r"((annotations|labels?)/)?(_?annotations(\.coco)?|instances(_\w+)?|result|coco|labels)\.json"
+_ANY_SPLIT = (
+    r"((annotations|labels?)/)?(_?annotations(\.coco)?|(instances|person_keypoints)(_\w+)?|result|coco|labels)\.json"
+)
 _ONE_SPLIT = (
-    r"(annotations/)?(instances_)?({0})\d*([_.](annotations|coco))*\.json|({0})/(({0})\.json|" + _ANY_SPLIT + ")"
+    r"(annotations/)?(instances_|person_keypoints_)?({0})\d*([_.](annotations|coco))*\.json|({0})/(({0})\.json|"
+    + _ANY_SPLIT
+    + ")"
 )
 
 
@@ -26,7 +34,8 @@ def read_coco(root: Path, weigh_sheet: Path | None, date_order: str | None) -> D
     files = {split: load_coco(path) for split, path in _label_files(root, repairs).items()}
     _uncrowd_masks([each for file in files.values() for each in file.annotations], repairs)
     folders = {split: _image_folders(root, split, file.path) for split, file in files.items()}
-    return describe_files(root, files, repairs, weigh_sheet, date_order, folders)
+    boxed = _outline_by_boxes(list(files.values()))
+    return replace(describe_files(root, files, repairs, weigh_sheet, date_order, folders), has_outlines=not boxed)
 
 
 def describe_files(
@@ -62,6 +71,9 @@ def describe_files(
         splits[split] = read_frames(file, ImageFinder(root, folders[split], others, repairs), describe, repairs)
         repairs.update(filter(None, (size_repair(frame.path, (frame.width, frame.height)) for frame in splits[split])))
     dataset = build_dataset(root, splits, repairs, any(file.simulated for file in files.values()))
+    dataset.keypoint_names = _keypoint_names(files)
+    labels = (label for frames in splits.values() for frame in frames for label in frame.labels)
+    mend_visibility([label.keypoints for label in labels if label.keypoints is not None], repairs)
     if weigh_sheet:
         add_weights(dataset, weigh_sheet, date_order)
     return dataset
@@ -71,6 +83,28 @@ def split_in(path: Path) -> str:
     """The split that one of a relative path's folders names, or else train."""
     folders = {part.lower().rstrip("0123456789") for part in path.parts[:-1]}
     return next((split for split, names in SPLIT_NAMES.items() if folders.intersection(names)), "train")
+
+
+def _outline_by_boxes(files: list[CocoFile]) -> bool:
+    """Keypoint labels often have no outlines at all. Each animal's box then stands for its outline."""
+    annotations = [each for file in files for each in file.annotations]
+    outlined = (each.get("segmentation") for each in annotations)
+    if not any(file.keypoint_names for file in files) or any(outlined):
+        return False
+    for annotation in annotations:
+        box = as_ring(annotation.get("bbox"))
+        annotation["segmentation"] = [] if box is None or len(box) != 2 else [box_ring(*box.ravel().tolist())]
+    return True
+
+
+def _keypoint_names(files: dict[str, CocoFile]) -> tuple[str, ...]:
+    named = {file.keypoint_names: file.path for file in files.values() if file.keypoint_names}
+    if len(named) > 1:
+        raise UserError(
+            f"{' and '.join(map(str, named.values()))} list different keypoints.",
+            "Give every split the same keypoints, in the same order.",
+        )
+    return next(iter(named), ())
 
 
 def _uncrowd_masks(annotations: list[Entry], repairs: Counter[str]) -> None:
@@ -89,7 +123,9 @@ def _label_files(root: Path, repairs: Counter[str]) -> dict[str, Path]:
     for split, spellings in SPLIT_NAMES.items():
         matches = [path for path, name in names.items() if re.fullmatch(_ONE_SPLIT.format("|".join(spellings)), name)]
         if matches:
-            files[split] = _only([path for path in matches if names[path] == f"{split}.json"] or matches)
+            # COCO's own layout has both kinds of file, and that of keypoints holds the outlines too.
+            best = [path for path in matches if names[path] == f"{split}.json" or "person_keypoints" in names[path]]
+            files[split] = _only(best or matches)
     others = [path for path in names if path not in files.values()]
     unsplit = [path for path in others if re.fullmatch(_ANY_SPLIT, names[path])]
     if not files and not unsplit:

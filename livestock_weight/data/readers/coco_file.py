@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from livestock_weight.data.images import check_pixel_limit, image_size
+from livestock_weight.data.readers.coco_keypoints import keypoint_names, read_keypoints
 from livestock_weight.data.readers.coco_shapes import PolygonPacker, read_box, read_shape
 from livestock_weight.data.readers.image_paths import ImageFinder
 from livestock_weight.data.readers.text import read_label_json
@@ -37,6 +38,7 @@ class CocoFile:
     images: list[Entry]
     annotations: list[Entry]  # each with the name of its "class"
     simulated: bool
+    keypoint_names: tuple[str, ...] = ()
 
 
 def load_coco(path: Path) -> CocoFile:
@@ -49,17 +51,15 @@ def load_coco(path: Path) -> CocoFile:
         if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
             raise UserError(f"{path} is not a COCO file: {key!r} is not a list of objects.", remedy)
     categories = document.get("categories")
-    names = {
-        cell_text(each.get("id")): cell_text(each.get("name"))
-        for each in (categories if isinstance(categories, list) else ())
-        if isinstance(each, dict)
-    }
+    categories = [each for each in categories if isinstance(each, dict)] if isinstance(categories, list) else []
+    names = {cell_text(each.get("id")): cell_text(each.get("name")) for each in categories}
     for annotation in lists["annotations"]:
         number = cell_text(annotation.get("category_id"))
         annotation["class"] = names.get(number) or f"class {number}"
     info = document.get("info")
     simulated = isinstance(info, dict) and info.get("simulated") is True
-    return CocoFile(path, lists["images"], lists["annotations"], simulated)
+    keypoints = keypoint_names(categories, lists["annotations"], path)
+    return CocoFile(path, lists["images"], lists["annotations"], simulated, keypoints)
 
 
 def read_frames(file: CocoFile, finder: ImageFinder, describe: Describe, repairs: Counter[str]) -> list[Frame]:
@@ -85,7 +85,7 @@ def read_frames(file: CocoFile, finder: ImageFinder, describe: Describe, repairs
                 continue
             frame, image = owner
             place = f", annotation {annotation.get('id', '')} of {frame.file_name}"
-            if label := _label(annotation, image, frame, describe, repairs):
+            if label := _label(annotation, image, frame, file.keypoint_names, describe, repairs):
                 _add_once(label, labels[frame.path], repairs)
     except UserError as error:
         raise UserError(f"{file.path}{place}: {error}") from None
@@ -135,11 +135,14 @@ def _side(value: Any) -> int:
         return 0
 
 
-def _label(annotation: Entry, image: Entry, frame: Frame, describe: Describe, repairs: Counter[str]) -> Label | None:
+def _label(
+    annotation: Entry, image: Entry, frame: Frame, names: tuple[str, ...], describe: Describe, repairs: Counter[str]
+) -> Label | None:
+    keypoints = read_keypoints(annotation, names, frame.width, frame.height, repairs) if names else None
     if parts := read_shape(annotation, frame.width, frame.height, repairs):
         if str(annotation.get("iscrowd")).lower() in ("1", "1.0", "true"):
             return Label(parts, crowd=True)
-        return Label(parts, *describe(annotation, image))
+        return Label(parts, *describe(annotation, image), keypoints=keypoints)
     # A box is no outline to learn, but dropping it would teach that the animal in it is floor.
     if parts := read_box(annotation, frame.width, frame.height):
         repairs[_BOXES] += 1

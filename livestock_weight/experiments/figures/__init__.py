@@ -1,6 +1,6 @@
 """The figures that a table's file can name, by `kind`."""
 
-from livestock_weight.experiments.figures import backfat, contours, dataset, errors, networks
+from livestock_weight.experiments.figures import aisle, backfat, contours, dataset, errors, networks
 
 FIGURES = {
     "dataset": dataset.draw_dataset,
@@ -13,5 +13,12 @@ FIGURES = {
     "daily_errors": errors.draw_daily_errors,
     "views": errors.draw_views,
     "pens": errors.draw_pens,
+    "sharpness": aisle.draw_sharpness,
+    "similarity": aisle.draw_similarity,
+    "curves": aisle.draw_curves,
+    "keypoints": aisle.draw_keypoints,
+    "frame_errors": aisle.draw_frame_errors,
+    "worst": aisle.draw_worst,
+    "weighed": aisle.draw_weighed,
     **backfat.FIGURES,
 }

@@ -6,18 +6,32 @@ import torch
 from torch import Tensor, nn
 
 from livestock_weight.errors import unknown
+from livestock_weight.models.backbones import improved_resnet
+
+IMPROVED = "improved_resnet"
 
 
 def timm_pyramid(name: str, levels: int = 4) -> Any:
     """Gives the last `levels` maps, down to stride 32, whose widths are its `channels`."""
     import timm  # takes seconds, and models of outlines do without it
 
-    choices = timm.list_pretrained()  # a name with a source, such as hf-hub:, would be fetched
+    choices = [IMPROVED, *timm.list_pretrained()]  # a name with a source, such as hf-hub:, would be fetched
     if name not in choices:
         raise unknown("backbone", name, choices, "Give a timm name with its tag, such as resnet50.tv_in1k.")
-    pyramid: Any = timm.create_model(name, features_only=True, out_indices=tuple(range(-levels, 0)))
+    source = improved_resnet.RELATIVE if name == IMPROVED else name
+    pyramid: Any = timm.create_model(source, features_only=True, out_indices=tuple(range(-levels, 0)))
+    if name == IMPROVED:
+        improved_resnet.improve(pyramid)
+        pyramid.imagenet_name = source
+    if source.startswith("convnext"):  # its maps grow to hundreds, and its own detectors norm each one too
+        pyramid.register_forward_hook(lambda _, __, maps: [_normed(each) for each in maps])
     pyramid.name, pyramid.channels = name, pyramid.feature_info.channels()
     return pyramid
+
+
+def _normed(features: Tensor) -> Tensor:
+    centred = features - features.mean(1, keepdim=True)
+    return centred * (centred.square().mean(1, keepdim=True) + 1e-6).rsqrt()
 
 
 class ImageNetInput(nn.Module):

@@ -18,11 +18,13 @@ class BoxNetwork(nn.Module):
     size_multiple = 32
     exports_one_image = True  # boxes are chosen in a loop over images, which a trace unrolls
 
-    def __init__(self, backbone: str, levels: int, extra_levels: ExtraFPNBlock, max_animals: int) -> None:
+    def __init__(
+        self, backbone: str, levels: int, extra_levels: ExtraFPNBlock, max_animals: int, width: int = WIDTH
+    ) -> None:
         super().__init__()
         self.max_animals = max_animals
         self.standardise, self.backbone = ImageNetInput(), timm_pyramid(backbone, levels)
-        self.neck = FeaturePyramidNetwork(self.backbone.channels, WIDTH, extra_levels)
+        self.neck = FeaturePyramidNetwork(self.backbone.channels, width, extra_levels)
 
     def pyramid(self, images: Tensor) -> dict[str, Tensor]:
         """RGB uint8 (B, H, W, 3) images to maps of one width, finest first."""

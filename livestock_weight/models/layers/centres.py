@@ -19,9 +19,9 @@ class Contours(NamedTuple):
     scores: Tensor  # (K,) from 0 to 1
     quality: Tensor | None = None  # (K,) logits of the predicted IoU
     regions: Tensor | None = None  # (B, 2, H / 2, W / 2) logits of body and of boundary
-    masks: Tensor | None = (
-        None  # (K, M, M) chances of body; the last stage is then the (K, 2, 2) corners of their boxes
-    )
+    # With either of these, the last stage is the (K, 2, 2) corners of boxes.
+    masks: Tensor | None = None  # (K, M, M) chances of body
+    keypoints: Tensor | None = None  # (K, P, 4) x, y, score, and 1 where that reaches the threshold
 
 
 def find_peaks(heat: Tensor, floor: Tensor | float, limit: int) -> Tensor:

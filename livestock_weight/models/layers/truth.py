@@ -12,8 +12,9 @@ class Truth(NamedTuple):
     cells: Tensor  # (K, 3) image, row and column of each centre
     outlines: Tensor  # (K, 128, 2) input pixels, clockwise and evenly spaced
     ignored: Tensor  # (M, 5) image and box of each crowd, and of each animal that the view cuts
-    masks: Tensor | None = None  # (K, H, W) uint8; this and the next only if named in the model's `extra_targets`
+    masks: Tensor | None = None  # (K, H, W) uint8; this and the rest only if named in the model's `extra_targets`
     corners: Tensor | None = None  # (K, 128) bool: the vertices that Douglas-Peucker keeps
+    keypoints: Tensor | None = None  # (K, P, 3) x, y and COCO's visibility
 
     @property
     def image_index(self) -> Tensor:
