@@ -19,7 +19,7 @@ MAX_PARSED_BYTES = 300_000_000  # of an OBJ, an STL or a text PLY, which trimesh
 METRES_PER_UNIT = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "in": 0.0254}
 # The file's axes that become x, y and z. Each is a rotation, so left and right stay as they were.
 UP_AXES = {"z": "x y z", "-z": "x -y -z", "y": "x -z y", "-y": "x z -y", "x": "y z x", "-x": "y -z -x"}
-COARSEST_STEP_M = 0.02
+COARSEST_STEP_M, FARTHEST_M = 0.02, 1e11
 _LAS_CHUNK = 1_000_000
 _HEADER_BYTES = 65_536
 
@@ -27,7 +27,7 @@ Surface = tuple[np.ndarray, np.ndarray | None]  # points in the file's own numbe
 
 
 def read_cloud(path: str | Path, units: str = "m", up: str = "z", spacing_m: float | None = None) -> np.ndarray:
-    """(N, 3) float64 metres with z up, less any point that is not finite. Other suffixes are read as text lists.
+    """(N, 3) float64 metres with z up, less any point that is not finite.
 
     A mesh gives its vertices and, with `spacing_m`, points about so far apart on its larger faces.
     """
@@ -38,13 +38,16 @@ def read_cloud(path: str | Path, units: str = "m", up: str = "z", spacing_m: flo
     points = to_metres(stored, units, up)
     if faces is not None and spacing_m:
         points = np.concatenate([points, _on_faces(points[faces], spacing_m)])
-    if not np.isfinite(points.sum()):
-        points = points[np.isfinite(points).all(1)]
-    if not len(points):
-        raise UserError(f"{path} holds no points.", "Export it again.")
-    if stored.dtype == np.float32:
-        _check_precision(path, max(points.max(), -points.min()))
-    return points
+    return _checked(str(path), points, stored.dtype)
+
+
+def as_cloud(points: np.ndarray, units: str = "m", up: str = "z") -> np.ndarray:
+    """An array as `read_cloud` would give it."""
+    check_frame(units, up)
+    points = np.asarray(points)
+    if points.ndim != 2 or points.shape[1] != 3 or points.dtype.kind not in "fiu":
+        raise UserError(f"The cloud has the shape {points.shape} and the type {points.dtype}.", "Give (N, 3) numbers.")
+    return _checked("The cloud", to_metres(points, units, up), points.dtype)
 
 
 def check_frame(units: str, up: str) -> None:
@@ -200,9 +203,16 @@ def _check_size(path: Path, points: int = 0, limit: int = MAX_BYTES) -> None:
         )
 
 
-def _check_precision(path: Path, farthest_m: float) -> None:
-    if (step := float(np.spacing(np.float32(farthest_m)))) > COARSEST_STEP_M:
+def _checked(name: str, points: np.ndarray, stored: np.dtype) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        if len(points) and not max(points.max(), -points.min()) < FARTHEST_M:  # scanners mark a miss so, or as NaN
+            points = points[(np.abs(points) < FARTHEST_M).all(1)]
+    if not len(points):
+        raise UserError(f"{name} holds no points.", "Export it again.")
+    usual = np.abs(np.median(points[:: 1 + len(points) // 1000], axis=0)).max()
+    if stored == np.float32 and (step := float(np.spacing(np.float32(usual)))) > COARSEST_STEP_M:
         raise UserError(
-            f"{path} stores coordinates of up to {farthest_m:,.0f} m in 4 bytes, which rounded them to {step:.2f} m.",
+            f"{name} stores coordinates of about {usual:,.0f} m in 4 bytes, which rounded them to {step:.2f} m.",
             "Export it again as LAS or LAZ, or nearer to the origin. If it is not in metres, set units= (and up=).",
         )
+    return points
