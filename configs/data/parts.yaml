@@ -1,1 +1,2 @@
 format: parts
+split_by: auto

@@ -5,18 +5,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from scipy import ndimage
 
 from livestock_weight.data.readers.parts import BODY_PARTS
 from livestock_weight.errors import UserError
 from livestock_weight.geometry.alignment import back_line, principal_angle, stand, turned
-from livestock_weight.geometry.backbone import Findings, thinned
+from livestock_weight.geometry.findings import Findings, thinned
 from livestock_weight.geometry.ellipses import Ellipse, fit_ellipse
 from livestock_weight.inference.runtimes import load_network
 from livestock_weight.tasks.point_labels import label_points
 from livestock_weight.training.run import Run
 
 CHEST = ("chest_girth_m", "chest_width_m", "chest_depth_m")
-HEIGHTS = {"withers_height_m": (0.79, 0.95), "hip_height_m": (0.3, 0.4)}  # between these shares of the body length
+HEIGHTS = {"withers_height_m": (0.79, 0.9), "hip_height_m": (0.33, 0.33)}  # between these shares of the body length
 SIDE_MEASUREMENTS = ("body_length_m", *CHEST, *HEIGHTS)
 OTHER, TORSO, CENTRE = range(len(BODY_PARTS))
 MIN_POINTS, KEPT_POINTS, READ_POINTS = 1000, 16_000, 200_000
@@ -116,8 +117,7 @@ def measure_parts(points: np.ndarray, parts: np.ndarray) -> SideView:
     if _measure_chest(view, length) and view.ellipse:
         ring = np.insert(view.ellipse.outline(), 0, (start + end) / 2, axis=1)
         view.marks["chest_girth_m"] = turned(ring, -pitch, 2)
-    for name, (first, last) in HEIGHTS.items():
-        _measure_height(view, name, points[torso & (x > rear + first * length) & (x < rear + last * length)], length)
+    _measure_heights(view, view.marks["body_length_m"][0, 0], length)
     return view
 
 
@@ -149,11 +149,15 @@ def _measure_chest(view: SideView, length: float) -> bool:
     return CHEST[0] in view.values
 
 
-def _measure_height(view: SideView, name: str, points: np.ndarray, length: float) -> None:
-    if len(points) < 20:
-        return view.fail((name,), "too little of the back was scanned there")
-    line = back_line(points)
-    top = points[np.abs(points[:, 2] - np.quantile(line[:, 1], 0.8)).argmin()]  # the very highest point is noise
-    if not 0.7 < top[2] / length < 1.25:
-        return view.fail((name,), f"{top[2]:.2f} m is implausible: the scan may not reach the floor")
-    view.values[name], view.marks[name] = float(top[2]), np.array([top * [1, 1, 0], top])
+def _measure_heights(view: SideView, rear: float, length: float) -> None:
+    x, tops = back_line(view.points).T
+    tops = ndimage.grey_closing(ndimage.median_filter(tops, 3), 7)  # strays go, and then the dips that gaps leave
+    for name, window in HEIGHTS.items():
+        places = rear + length * np.linspace(*window, 9)
+        heights = np.interp(places, x, tops)
+        place, height = places[heights.argmax()], float(heights.max())
+        if 0.7 < height / length < 1.25:
+            y = view.points[np.linalg.norm(view.points[:, [0, 2]] - [place, height], axis=1).argmin(), 1]
+            view.values[name], view.marks[name] = height, np.array([[place, y, 0], [place, y, height]])
+        else:
+            view.fail((name,), f"{height:.2f} m is implausible: the scan may not reach the floor")

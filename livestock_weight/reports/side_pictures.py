@@ -10,6 +10,7 @@ import numpy as np
 from livestock_weight.data.readers.parts import BODY_PARTS
 from livestock_weight.inference.side_scans import CHEST, SideView
 from livestock_weight.reports.pictures import panels
+from livestock_weight.reports.scan_pictures import describe_causes
 
 _COLOURS = ("silver", "tab:blue", "tab:orange", "tab:green", "tab:purple", "tab:brown", "tab:pink", "tab:cyan")
 _LINES = {"body_length_m": "black", "chest_girth_m": "crimson", "withers_height_m": "green", "hip_height_m": "purple"}
@@ -25,8 +26,7 @@ def draw_parts(axes: Any, points: np.ndarray, parts: np.ndarray, names: Sequence
 
 def draw_side(view: SideView, title: str, path: Path) -> None:
     """From the side, from above, and the chest's section."""
-    failed = [f"{', '.join(_words(name) for name in view.causes if view.causes[name] == cause)}: {cause}."
-              for cause in dict.fromkeys(view.causes.values())]  # fmt: skip
+    failed = [f"{each}." for each in describe_causes(view.causes)]
     with panels(path, " Not measured: ".join([title, *failed]), 1, 3, (4.4, 3.6)) as ((side, above, chest),):
         for axes, shown, name in ((side, [0, 2], "from the side (m)"), (above, [0, 1], "from above")):
             draw_parts(axes, view.points[:, shown], view.parts, BODY_PARTS, name)

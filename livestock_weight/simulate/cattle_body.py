@@ -154,7 +154,7 @@ class Stance:
     bend: float = 0.0  # radians that the torso turns left from rump to shoulder
     head_turn: float = 0.0  # radians more, along the neck
     neck_drop: float = 0.0  # radians below level: -0.5 is alert and 1 is grazing
-    stride: float = 0.0  # -1 to 1
+    stride: float = 0.0  # -1 to 1 at a stand, and up to 1.6 at a walk
     lying: bool = False  # on the breastbone, with the legs folded
     roll: float = 0.0  # radians that the hindquarters lean, when lying
 

@@ -1,7 +1,7 @@
 """Cattle scanned by a half ring of cameras, as in the Korean paper: the belly and the far side are missing."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +31,8 @@ def scan_side(
 ) -> tuple[np.ndarray, np.ndarray]:
     """About 11,500 points of the animal in a random stance, and their parts."""
     heading, side = rng.uniform(0, 2 * np.pi), rng.choice([-1, 1])
-    posed = pose_cow(cow, random_stance(rng)).moved(heading, rng.normal(0, 0.3, 2))
+    stance = replace(random_stance(rng), stride=rng.uniform(-1.6, 1.6))  # it walks past
+    posed = pose_cow(cow, stance).moved(heading, rng.normal(0, 0.3, 2))
     cameras = np.vstack([_CAMERAS_DEG, _FAR_SIDE_DEG]) if both_sides else _CAMERAS_DEG
     spacing = np.sqrt(len(cameras) * 1.27 * cow.length_m * cow.depth_m / 11_500)
     scanner, views = Scanner(spacing, noise_m, gaps=0.08, strays=0.002), []
