@@ -14,7 +14,7 @@ TALLEST_M = 2.1  # what is higher is a roof or a beam, and must not hide the ani
 MAX_SLOPE_DEG = 35.0
 _PATCH = 6  # cells along the side of a patch, which has one ground level
 _WIDEST_HUDDLE = 13  # patches
-_POINTS_A_PATCH = 40
+_POINTS_A_PATCH = 24  # are enough to find its level
 _SOLID = 0.25  # of the points at a place are raised; fewer are scatter, through which the ground was seen
 
 
@@ -25,6 +25,7 @@ class Relief:
     ground: np.ndarray  # its z; without a ground, the level at which the cloud was cut off
     top: np.ndarray  # the height of the upper surface over `ground`, or 0
     seen: np.ndarray  # whether any point fell here
+    hull: np.ndarray  # (M, 1, 2) column and row of the corners of the scanned area, less lone points
     has_ground: bool
     ground_seen: bool  # and not merely given
 
@@ -34,25 +35,30 @@ def cells_of(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def find_relief(points: np.ndarray, ground_z: float | None = None) -> Relief:
-    """`points` have no negative x or y. `ground_z` is the level of a flat ground that the cloud does not show."""
+    """`points` are float32 near the origin, with no negative x or y.
+
+    `ground_z` is the level of a flat ground that the cloud does not show.
+    """
     rows, columns = cells_of(points)
     patches = int(rows.max()) // _PATCH + 1, int(columns.max()) // _PATCH + 1
     shape = patches[0] * _PATCH, patches[1] * _PATCH
-    cells = rows * shape[1] + columns
+    cells = (rows * shape[1] + columns).astype(np.intp)
     counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(np.float32)
     seen = counts > 0
-    stride = 1 + len(points) * _PATCH**2 // (2 * _POINTS_A_PATCH * int(seen.sum()))
+    busy = cv2.resize(counts, patches[::-1], interpolation=cv2.INTER_AREA) * _PATCH**2 > 2.5
+    hull = _hull(seen & busy.repeat(_PATCH, 0).repeat(_PATCH, 1) if busy.any() else seen)
+    stride = 1 + len(points) * _PATCH**2 // (_POINTS_A_PATCH * int(seen.sum()))
     sample, has_ground = points[::stride], True
     if ground_z is None:
         ground = _lowest_surface(sample, patches)
-        has_ground = _is_a_layer(sample[:, 2] - ground.ravel()[cells[::stride]])
+        has_ground = _is_a_sheet(busy, hull) and _is_a_layer(sample[:, 2] - ground.ravel()[cells[::stride]])
         if not has_ground:
             ground_z = float(np.quantile(sample[:, 2], 0.002)) - RAISED_M
     if ground_z is not None:
         ground = np.full(shape, ground_z, np.float32)
-    heights = points[:, 2].astype(np.float32) - ground.ravel()[cells]
+    heights = points[:, 2] - ground.take(cells)
     raised = np.flatnonzero((heights > RAISED_M) & (heights < TALLEST_M))
-    return Relief(ground, _tops(cells[raised], heights[raised], counts), seen, has_ground, ground_z is None)
+    return Relief(ground, _tops(cells[raised], heights[raised], counts), seen, hull, has_ground, ground_z is None)
 
 
 def _tops(cells: np.ndarray, heights: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -70,7 +76,7 @@ def _lowest_surface(points: np.ndarray, patches: tuple[int, int]) -> np.ndarray:
     """One plane takes out the slope. An opening of what is left passes under the animals, and follows the hills."""
     rows, columns = cells_of(points)
     patch = rows // _PATCH * patches[1] + columns // _PATCH
-    order = np.argsort(patch * (np.ptp(points[:, 2]) + 1.0) + points[:, 2])
+    order = np.argsort(patch * 2000.0 + points[:, 2].clip(-999, 999))
     counts = np.bincount(patch)
     filled = np.flatnonzero(counts)
     # Not the very lowest point, for a LiDAR puts a few under the ground.
@@ -79,11 +85,8 @@ def _lowest_surface(points: np.ndarray, patches: tuple[int, int]) -> np.ndarray:
     rest = np.full(patches, np.inf, np.float32)
     rest.ravel()[filled] = lows[:, 2] - (plane.height_at(lows[:, 0], lows[:, 1]) if plane else 0)
     rest = np.where(_is_pit(rest), np.inf, rest)
-    opened = ndimage.grey_opening(np.pad(rest, _WIDEST_HUDDLE // 2, "edge"), _WIDEST_HUDDLE)
-    inner = slice(_WIDEST_HUDDLE // 2, -(_WIDEST_HUDDLE // 2))
-    bare = rest < opened[inner, inner] + RAISED_M
-    if (level := np.abs(rest) < RAISED_M / 2).any() and level.sum() > bare.sum() / 2:
-        bare = level | bare & (rest < ndimage.minimum_filter(rest, _WIDEST_HUDDLE) + 2 * RAISED_M)
+    eroded = np.where(np.isfinite(rest), ndimage.minimum_filter(rest, _WIDEST_HUDDLE), -np.inf)
+    bare = rest < ndimage.maximum_filter(eroded, _WIDEST_HUDDLE) + RAISED_M
     nearest = ndimage.distance_transform_edt(~bare, return_distances=False, return_indices=True)
     surface = cv2.blur(rest[tuple(nearest)], (3, 3))
     surface = cv2.resize(surface, None, fx=_PATCH, fy=_PATCH, interpolation=cv2.INTER_LINEAR)
@@ -99,6 +102,17 @@ def _is_pit(levels: np.ndarray) -> np.ndarray:
     around = cv2.medianBlur(np.where(np.isfinite(levels), levels, 0), 5)
     pits = levels < np.minimum(around, 0) - RAISED_M
     return pits if pits.sum() < np.isfinite(levels).sum() else np.zeros_like(pits)
+
+
+def _hull(mask: np.ndarray) -> np.ndarray:
+    outlines = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return cv2.convexHull(np.concatenate(outlines))
+
+
+def _is_a_sheet(busy: np.ndarray, hull: np.ndarray) -> bool:
+    """A ground fills the space between the things that stand on it."""
+    inside = cv2.fillConvexPoly(np.zeros(busy.shape, np.uint8), hull // _PATCH, 1)
+    return bool(busy.sum() > 0.5 * (inside & ndimage.maximum_filter(busy, _WIDEST_HUDDLE)).sum())
 
 
 def _is_a_layer(heights: np.ndarray) -> bool:

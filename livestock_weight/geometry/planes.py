@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_SCORED_POINTS = 1500
+_SCORED_POINTS = 1000
 
 
 @dataclass(frozen=True)
@@ -14,11 +14,19 @@ class Plane:
 
     def distances(self, points: np.ndarray) -> np.ndarray:
         """Signed: positive above."""
-        return (points - self.point) @ self.normal
+        return points @ self.normal - self.point @ self.normal
 
     def height_at(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         rise = (x - self.point[0]) * self.normal[0] + (y - self.point[1]) * self.normal[1]
         return self.point[2] - rise / self.normal[2]
+
+
+def plane_through(points: np.ndarray) -> Plane:
+    """By least squares."""
+    centre = np.ones(len(points)) @ points / len(points)  # several times as fast as a mean down three columns
+    centred = points - centre
+    normal = np.linalg.eigh(centred.T @ centred)[1][:, 0]
+    return Plane(centre, normal * np.copysign(1, normal[2]))
 
 
 def fit_plane(
@@ -30,9 +38,8 @@ def fit_plane(
     """
     if len(points) < 3:
         return None
-    rng, centre = np.random.default_rng(0), points.mean(0)
-    centred = points - centre
-    corners = centred[rng.integers(len(points), size=(3, trials))]
+    centred = points - points[0]
+    corners = centred[np.random.default_rng(0).integers(len(points), size=(3, trials))]
     normals = np.cross(corners[1] - corners[0], corners[2] - corners[0])
     lengths = np.linalg.norm(normals, axis=1)
     usable = (lengths > 1e-12) & (np.abs(normals[:, 2]) >= lengths * np.cos(np.radians(max_slope_deg)) - 1e-12)
@@ -40,13 +47,14 @@ def fit_plane(
         return None
     normals = normals[usable] / np.copysign(lengths, normals[:, 2])[usable, None]
     anchors = corners[0][usable]
-    distances = centred[:: 1 + len(points) // _SCORED_POINTS] @ normals.T - (anchors * normals).sum(1)
-    scores = (np.abs(distances) < tolerance).sum(0) - 3 * lowest * (distances < -tolerance).sum(0)
+    scored = centred[:: 1 + len(points) // _SCORED_POINTS]
+    distances = (normals @ scored.T - (anchors * normals).sum(1, keepdims=True)).astype(np.float32)
+    scores = np.count_nonzero(np.abs(distances) < tolerance, 1)
+    if lowest:
+        scores -= 3 * np.count_nonzero(distances < -tolerance, 1)
     plane = Plane(anchors[scores.argmax()], normals[scores.argmax()])
     for _ in range(3):
-        near = centred[np.abs(plane.distances(centred)) < tolerance]
-        if len(near) > 3:
-            normal = np.linalg.eigh(np.cov(near.T))[1][:, 0]
-            if abs(normal @ plane.normal) > 0.9:  # points in a line leave it free to spin
-                plane = Plane(near.mean(0), normal * np.copysign(1, normal[2]))
-    return Plane(plane.point + centre, plane.normal)
+        near = centred.compress(np.abs(plane.distances(centred)) < tolerance, 0)
+        if len(near) > 3 and abs((fitted := plane_through(near)).normal @ plane.normal) > 0.9:
+            plane = fitted  # and otherwise the points are in a line, about which it is free to spin
+    return Plane(plane.point + points[0], plane.normal)

@@ -19,7 +19,7 @@ VALLEY_M = 0.05
 NECK = 0.62  # of the back's width: where it gets narrower, the trunk ends
 REACH_M = 1.0  # of a head, from the trunk
 STANDING = 1.38  # times as tall as it is wide, or more
-HEIGHTS_M = {False: (0.65, 1.9), True: (0.26, 1.1)}  # standing and lying, from a young calf to a bull
+HEIGHTS_M = {False: (0.65, 1.9), True: (0.26, 1.0)}  # standing and lying, from a young calf to a bull
 _LONGEST_HEAD_M = 0.85
 
 Window = tuple[slice, slice]
@@ -42,6 +42,11 @@ class Trunk:
 
     def places(self, mask: np.ndarray) -> np.ndarray:
         return _places(mask, self.window)
+
+    def in_frame(self, mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each true cell's place along it in lengths and across it in widths: the back spans -0.5 to 0.5 each way."""
+        offsets, (x, y) = self.places(mask) - self.centre, self.forward
+        return offsets @ [x, y] / self.length, offsets @ [-y, x] / self.width
 
 
 def find_trunks(relief: Relief) -> list[Trunk]:
@@ -132,35 +137,33 @@ def _trunk(window: Window, core: np.ndarray, top: np.ndarray, smooth: np.ndarray
     return Trunk(window, back, back, centre, axis, length, width, height, height < STANDING * width)
 
 
-def _in_frame(trunk: Trunk, mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Along it in lengths and across it in widths, so that the back spans -0.5 to 0.5 each way."""
-    offsets, (x, y) = trunk.places(mask) - trunk.centre, trunk.forward
-    return offsets @ [x, y] / trunk.length, offsets @ [-y, x] / trunk.width
-
-
 def _is_cattle(trunk: Trunk, top: np.ndarray, has_ground: bool) -> bool:
     length, width, height = trunk.length, trunk.width, trunk.height
     lowest, highest = HEIGHTS_M[trunk.lying]
     if not has_ground:
         sized = 0.8 < length < 2.2 and 0.36 < width < length / 1.35 and height > 0.5 * width
     elif trunk.lying:
-        sized = lowest < height < highest and 1.2 * width < length < 4 * width and 0.55 * width < height < length / 1.3
+        sized = (
+            lowest < height < highest
+            and 1.2 * width < length < min(4 * width, 2.1)
+            and 0.55 * width < height < length / 1.3
+        )
     else:
-        sized = lowest < height < highest and 0.68 * height < length < 1.7 * height and height < 3.3 * width
+        sized = lowest < height < highest and 0.72 * height < length < 1.7 * height and height < 3.3 * width
     if not sized or length < 0.55:
         return False
-    along, across = _in_frame(trunk, trunk.back)
+    along, across = trunk.in_frame(trunk.back)
     terms = np.column_stack([across**2, along**2, across, across * along, across * along**2, along, along**0])
     fit = np.linalg.lstsq(terms, top[trunk.back])[0]
     dome = -fit[0] / 4  # the fall from the spine to either side
-    return bool(dome > 0.16 * width and not _is_a_prism(along, across, top[trunk.back]))
+    return bool(dome > 0.16 * width and not (trunk.lying and _is_a_prism(along, across, top[trunk.back])))
 
 
 def _is_a_prism(along: np.ndarray, across: np.ndarray, heights: np.ndarray) -> bool:
     """A tank or a bale has one section from end to end, where a body narrows."""
     outline = np.column_stack([along, across]).astype(np.float32)
     filled = cv2.contourArea(cv2.convexHull(outline)) / (np.ptp(along) * np.ptp(across))
-    return bool(filled > 0.9 and np.std(heights[(np.abs(across) < 0.15) & (np.abs(along) < 0.45)]) < 0.012)
+    return bool(filled > 0.85 and np.std(heights[(np.abs(across) < 0.15) & (np.abs(along) < 0.45)]) < 0.012)
 
 
 def _heads(trunks: dict[int, Trunk]) -> set[int]:
@@ -184,7 +187,7 @@ def _completed(trunk: Trunk, owners: np.ndarray, number: int, top: np.ndarray) -
     if _head_votes(trunk, top, owners == number) < 0:
         trunk = replace(trunk, forward=-trunk.forward)
     body = cv2.dilate((owners == number).view(np.uint8), _disc(2)).view(bool) & ((owners == 0) | (owners == number))
-    along, across = _in_frame(trunk, body)
+    along, across = trunk.in_frame(body)
     flank = _distances(trunk.back)[body] < (0.9 if trunk.lying else 0.35) * trunk.width  # lying, its legs may stick out
     body[body] = flank | (np.hypot(along - 0.7, across * trunk.width / trunk.length) < 0.6)
     return replace(trunk, body=body)
@@ -192,7 +195,7 @@ def _completed(trunk: Trunk, owners: np.ndarray, number: int, top: np.ndarray) -
 
 def _head_votes(trunk: Trunk, top: np.ndarray, solid: np.ndarray) -> float:
     """Positive if the head is forward. No one sign is sure: a rump may lean on a fence, or a head be cut off."""
-    along, across = _in_frame(trunk, solid)
+    along, across = trunk.in_frame(solid)
     heights = top[solid]
     signs = []
     for ahead in (along, -along):
