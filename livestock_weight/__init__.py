@@ -1,4 +1,4 @@
-"""Outline and weigh farm animals from a camera."""
+"""Outline and weigh farm animals from a camera or a scanner."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -7,11 +7,17 @@ from livestock_weight.errors import UserError
 
 if TYPE_CHECKING:
     from livestock_weight.data.images import read_image
+    from livestock_weight.inference.tabular import MeasurementWeigher
     from livestock_weight.inference.weigher import Weigher
     from livestock_weight.tasks.decoding import Animal
 
-__all__ = ["Animal", "UserError", "Weigher", "read_image"]
-_HOMES = {"Animal": "tasks.decoding", "Weigher": "inference.weigher", "read_image": "data.images"}
+__all__ = ["Animal", "MeasurementWeigher", "UserError", "Weigher", "read_image"]
+_HOMES = {
+    "Animal": "tasks.decoding",
+    "Weigher": "inference.weigher",
+    "read_image": "data.images",
+    "MeasurementWeigher": "inference.tabular",
+}
 
 
 def __getattr__(name: str) -> Any:

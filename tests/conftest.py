@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from livestock_weight.commands import cli
+from livestock_weight.simulate.aisle import write_aisle
 from livestock_weight.simulate.pen import write_pen
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -52,6 +53,13 @@ def command(tmp_path_factory):
 def pen(tmp_path_factory):
     root = tmp_path_factory.mktemp("pen")
     write_pen(root, groups=7, days=6, frames_per_day=3, width=256)
+    return root
+
+
+@pytest.fixture(scope="session")
+def aisle(tmp_path_factory):
+    root = tmp_path_factory.mktemp("aisle")
+    write_aisle(root, pigs=9, drives=2, frames_a_drive=4, width=224)
     return root
 
 

@@ -1,4 +1,4 @@
-"""Each tuned part of the CIEN-LWEN paper beside its plain form."""
+"""Each tuned part beside its plain form."""
 
 import functools
 import importlib.util
@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from livestock_weight.benchmark.inputs import ANIMALS, StandIns, bent_bodies, untrained
+from livestock_weight.benchmark.pointnet import time_pointnet
 from livestock_weight.benchmark.references import PlainLWEN, dense_cien
 from livestock_weight.benchmark.timing import Result, Stopwatch
 from livestock_weight.data.images import read_image
@@ -28,7 +29,7 @@ def time_parts(watch: Stopwatch, stand_ins: StandIns) -> list[Result]:
     torch.manual_seed(0)
     missing = {"what": "Sinkhorn was not timed: its reference needs `pip install geomloss`"}
     sinkhorn = _sinkhorn(watch) if importlib.util.find_spec("geomloss") else missing
-    return [sinkhorn, *_cien(watch, stand_ins), *_lwen(watch), _ordering(watch)]
+    return [sinkhorn, *_cien(watch, stand_ins), *_lwen(watch), _ordering(watch), time_pointnet(watch)]
 
 
 @torch.no_grad()
@@ -49,11 +50,6 @@ def time_mask_rcnn(watch: Stopwatch, stand_ins: StandIns) -> list[Result]:
     return [{"model": name, "time": time, "speed_up": slowest / time["median_ms"]} for name, time in times.items()]
 
 
-def _versus(watch: Stopwatch, what: str, ours: Callable[[], object], reference: Callable[[], object]) -> Result:
-    times = watch.race(ours=ours, reference=reference)
-    return {"what": what, **times, "speed_up": times["reference"]["median_ms"] / times["ours"]["median_ms"]}
-
-
 def _sinkhorn(watch: Stopwatch) -> Result:
     guess, label = (torch.tensor(bent_bodies(48, noise=noise), device=watch.device) for noise in (4, 0))
     reference = geomloss_divergence()
@@ -65,7 +61,7 @@ def _sinkhorn(watch: Stopwatch) -> Result:
 
     (values, gradient), (true_values, true_gradient) = solve(sinkhorn_divergence), solve(reference, torch.float64)
     what = "Sinkhorn, forward and backward, 48 pairs of 128 points, against geomloss"
-    return _versus(watch, what, lambda: solve(sinkhorn_divergence), lambda: solve(reference)) | {
+    return watch.versus(what, lambda: solve(sinkhorn_divergence), lambda: solve(reference)) | {
         "worst_value_error_percent": 100 * (values / true_values - 1).abs().max().item(),
         "gradient_cosine": torch.cosine_similarity(gradient.flatten(), true_gradient.flatten(), 0).item(),
     }
@@ -81,7 +77,7 @@ def _cien(watch: Stopwatch, stand_ins: StandIns) -> list[Result]:
         model.to(watch.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         on_torch.append(functools.partial(OnTorch(ContourNetwork(model)), *arrays))
     what = f"CIEN, whole forward pass, 768x576, {ANIMALS} pigs, against dense heads"
-    return [_versus(watch, f"{what}, on ONNX Runtime", *on_onnx), _versus(watch, f"{what}, on torch", *on_torch)]
+    return [watch.versus(f"{what}, on ONNX Runtime", *on_onnx), watch.versus(f"{what}, on torch", *on_torch)]
 
 
 def _lwen(watch: Stopwatch) -> list[Result]:
@@ -95,12 +91,10 @@ def _lwen(watch: Stopwatch) -> list[Result]:
         model(contours, sizes, resample=False).sum().backward()
 
     what = "LWEN, forward and backward, 32 pigs, against a plain transformer layer"
-    training = _versus(watch, what, *(functools.partial(learn, model) for model in models))
+    training = watch.versus(what, *(functools.partial(learn, model) for model in models))
     with torch.no_grad():
         what = "LWEN, 4 pigs a call, against a plain transformer layer"
-        inference = _versus(
-            watch, what, *(functools.partial(model.eval(), contours[:4], sizes[:4]) for model in models)
-        )
+        inference = watch.versus(what, *(functools.partial(model.eval(), contours[:4], sizes[:4]) for model in models))
     return [inference, training]
 
 

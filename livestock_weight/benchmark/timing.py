@@ -31,6 +31,10 @@ class Stopwatch:
                         break
         return {name: summarise(values) for name, values in times.items()}
 
+    def versus(self, what: str, ours: Callable[[], object], reference: Callable[[], object]) -> Result:
+        times = self.race(ours=ours, reference=reference)
+        return {"what": what, **times, "speed_up": times["reference"]["median_ms"] / times["ours"]["median_ms"]}
+
     def _time(self, call: Callable[[], object]) -> float:
         start = time.perf_counter()
         call()

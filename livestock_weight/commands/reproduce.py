@@ -39,9 +39,8 @@ def run(config: dict[str, Any]) -> None:
     groups: dict[tuple[str, str], list[Table]] = {}
     for table in (table for table in tables if not table.study):
         groups.setdefault((table.data, table.published_on), []).append(table)
-    repeats = config["repeats"] or (1 if config["budget"] == "smoke" else None)
     reproductions = {key: request.reproduction(*key) for key in groups}
-    plans = {key: reproductions[key].plan(group, config["seeds"], repeats) for key, group in groups.items()}
+    plans = {key: reproductions[key].plan(group, config["seeds"], request.repeats) for key, group in groups.items()}
     studies = [table for table in tables if table.study]
     if studies:
         print(f"Computed without a plan of runs: {', '.join(table.name for table in studies)}.", file=sys.stderr)
@@ -75,6 +74,10 @@ class _Request:
     @property
     def names_data(self) -> bool:
         return bool(self.config["data"]["root"]) or self.config["data"]["format"] != "simulated"
+
+    @property
+    def repeats(self) -> int | None:
+        return self.config["repeats"] or (1 if self.config["budget"] == "smoke" else None)
 
     def passed(self, stand_in: str) -> list[str]:
         """The command line's data, budget and length. Unless it names data, a table's own simulator stands in."""
@@ -126,6 +129,7 @@ class _Request:
             config["device"],
             self.folder,
             Path(config["runs_dir"]).expanduser(),
+            self.repeats,
         )
         try:
             importlib.import_module(f"livestock_weight.experiments.studies.{table.study}").run_study(table, study)

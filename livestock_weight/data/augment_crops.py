@@ -56,8 +56,8 @@ class Cropper:
 
     def _moved_keypoints(self, keypoints: np.ndarray, matrix: np.ndarray) -> np.ndarray:
         keypoints = keypoints[:, self.mirrored] if np.linalg.det(matrix[:, :2]) < 0 else keypoints
-        points = move(keypoints[..., :2], matrix)
-        return np.dstack([points, keypoints[..., 2] * self._shows(points[:, :, None])]).astype(np.float32)
+        points = move(keypoints[:, :, None, :2], matrix)  # each alone, since a mirrored ring is reversed
+        return np.dstack([points[:, :, 0], keypoints[..., 2] * self._shows(points)]).astype(np.float32)
 
     def _shows(self, outlines: np.ndarray) -> np.ndarray:
         x, y = outlines[..., 0], outlines[..., 1]

@@ -36,7 +36,7 @@ def test_a_run_is_set_beside_a_peer(command, contour_run, weight_run, tmp_path):
 def test_parts_and_commands_are_measured(command, tmp_path):
     command("benchmark", "sections=[parts,commands]", "models=[lwen_plus]", seconds=0.01, output_dir=tmp_path)
     results = json.loads((tmp_path / "benchmark.json").read_text())
-    assert results["parts"][0]["worst_value_error_percent"] < 2 and len(results["parts"]) == 6
+    assert results["parts"][0]["worst_value_error_percent"] < 2 and len(results["parts"]) == 7
     helping, training = results["commands"]
     assert helping["peak_memory_mb"] < training["peak_memory_mb"] and 0 < training["percent_making_batches"] < 100
 

@@ -17,3 +17,4 @@ class Study:
     device: str
     folder: Path  # for the table and its figures
     runs_dir: Path  # for what is worth keeping until the next time
+    repeats: int | None  # random splits, in place of the table's own
