@@ -2,7 +2,7 @@
 defaults:
   - override /data: sides
 
-usual_minutes: 3.0
+usual_minutes: 2.0
 
 model:
   name: pointnet
@@ -18,7 +18,7 @@ task:
   augment: {mirror: true, rotation: 3.0, stretch: 0.05, bend: 0.02, shift: 0.02}
 
 train:
-  steps: 4000
+  steps: 2000
   max_minutes: 12.0
   batch_size: 16
   optimiser: muon

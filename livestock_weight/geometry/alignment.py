@@ -20,9 +20,11 @@ def principal_angle(points: np.ndarray) -> float:
 
 
 def back_line(points: np.ndarray) -> np.ndarray:
-    """(M, 2) x and z of the highest point in each slice along x, less the rounded ends."""
-    falling = points[np.argsort(-points[:, 2])][:, [0, 2]]
-    line = falling[np.unique(falling[:, 0] // CELL_M, return_index=True)[1]]
+    """(M, 2) x and z of the top of each slice along x, less the rounded ends. The very highest points may be strays."""
+    slices = points[:, 0] // CELL_M
+    order = np.lexsort([-points[:, 2], slices])
+    _, starts, counts = np.unique(slices[order], return_index=True, return_counts=True)
+    line = points[order[starts + counts // 60]][:, [0, 2]]
     return line[len(line) // 10 : len(line) - len(line) // 10]
 
 

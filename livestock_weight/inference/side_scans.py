@@ -10,8 +10,8 @@ from scipy import ndimage
 from livestock_weight.data.readers.parts import BODY_PARTS
 from livestock_weight.errors import UserError
 from livestock_weight.geometry.alignment import back_line, principal_angle, stand, turned
-from livestock_weight.geometry.findings import Findings, thinned
 from livestock_weight.geometry.ellipses import Ellipse, fit_ellipse
+from livestock_weight.geometry.findings import Findings, thinned
 from livestock_weight.inference.runtimes import load_network
 from livestock_weight.tasks.point_labels import label_points
 from livestock_weight.training.run import Run
@@ -28,7 +28,7 @@ CHEST_SLICE = (0.055, 0.005)  # behind the centre body's front, in body lengths
 
 class NoAnimal(UserError):
     def __init__(self, cause: str) -> None:
-        remedy = "Set units= (m, cm, mm) and up= (z, -z, y, -y) to the file's, and give one standing animal a scan."
+        remedy = "Set units= (m, cm, mm) and up= (z, -z, y, -y) to the file's. Give one animal a scan, and no wall."
         super().__init__(f"No standing animal of a plausible size: {cause}.", remedy)
 
 
@@ -97,17 +97,13 @@ def measure_parts(points: np.ndarray, parts: np.ndarray) -> SideView:
     if (points[~torso & level, 0] - middle[0]).sum() < 0:  # neck and head outweigh the tail
         points = points * [-1, -1, 1]
     view = SideView(points, parts=parts)
-    pitch = principal_angle(back_line(points[torso]))  # the whole silhouette would lean, as the chest is the deeper end
+    pitch = principal_angle(back_line(points[torso]))  # the whole torso would lean, being deeper at the chest
     aligned = turned(points, pitch, 2)
     x, axis = aligned[:, 0], aligned[torso].mean(0)
     rear, front = np.quantile(x[torso], 0.002), _front(x, torso, level & (x > axis[0]))
     length = float(front - rear)
-    astray = np.mean((x[torso] > front + 0.05 * length) | ~_in_band(x, parts, length)[torso])
-    if not LENGTH_RANGE_M[0] < length < LENGTH_RANGE_M[1] or abs(pitch) > 0.35 or astray > 0.1:
-        view.fail(SIDE_MEASUREMENTS, "the parts that were found make no plausible torso")
-        return view
-    if (x[level] > front).sum() < 0.02 * torso.sum():
-        view.fail(SIDE_MEASUREMENTS, "the scan ends before the neck, so the torso may be cut short")
+    if cause := _fault(view, x, rear, front, pitch):
+        view.fail(SIDE_MEASUREMENTS, cause)
         return view
     view.values["body_length_m"] = length
     view.marks["body_length_m"] = turned(np.array([[rear, *axis[1:]], [front, *axis[1:]]]), -pitch, 2)
@@ -126,11 +122,21 @@ def _front(x: np.ndarray, part: np.ndarray, among: np.ndarray) -> float:
     return float(np.quantile(x[among], part[among].mean())) if among.any() else float(x.min())
 
 
-def _in_band(x: np.ndarray, parts: np.ndarray, length: float) -> np.ndarray:
-    """Whether each point is on the side of the centre body's ends that its label says, or near them."""
-    start, end = np.quantile(x[parts == CENTRE], [0.02, 0.98])
+def _fault(view: SideView, x: np.ndarray, rear: float, front: float, pitch: float) -> str:
+    """Why the torso from `rear` to `front` cannot be trusted, if it cannot. The network always finds one."""
+    length, torso, centre = front - rear, view.parts != OTHER, view.parts == CENTRE
+    if not LENGTH_RANGE_M[0] < length < LENGTH_RANGE_M[1] or abs(pitch) > 0.35:
+        return f"a torso {length:.2f} m long and {abs(np.degrees(pitch)):.0f} degrees off level is implausible"
+    start, end = np.quantile(x[centre], [0.02, 0.98])
     inside = np.minimum(x - start, end - x) / length
-    return np.where(parts == CENTRE, inside > -0.05, inside < 0.05)
+    astray = (x > front + 0.05 * length) | np.where(centre, inside < -0.05, inside > 0.05)
+    counts = np.histogram(x[torso], 10, (rear, front))[0]
+    if astray[torso].mean() > 0.1 or counts.min() < 0.25 * np.median(counts):
+        return "the parts that were found make no whole torso: look for rails or large gaps in the scan"
+    usual_height = length**0.68  # in metres, from calves to adults
+    if np.quantile(view.points[torso, 2], 0.99) > 1.2 * usual_height or (x > front).mean() < 0.01:
+        return "the torso is too short for its height, or has no neck: the scan may cut it off"
+    return ""
 
 
 def _measure_chest(view: SideView, length: float) -> bool:
@@ -150,6 +156,10 @@ def _measure_chest(view: SideView, length: float) -> bool:
 
 
 def _measure_heights(view: SideView, rear: float, length: float) -> None:
+    ahead = view.points[:, 0] > rear + length / 2
+    if abs(view.points[ahead, 2].min() - view.points[~ahead, 2].min()) > 0.06:
+        view.fail(tuple(HEIGHTS), "fore and hind hooves are not level: the scan is tilted or misses them")
+        return
     x, tops = back_line(view.points).T
     tops = ndimage.grey_closing(ndimage.median_filter(tops, 3), 7)  # strays go, and then the dips that gaps leave
     for name, window in HEIGHTS.items():

@@ -99,7 +99,7 @@ class Cow:
     @property
     def weight_kg(self) -> float:
         along, _, half_widths, half_depths = self.sections()
-        return self.kg_per_m3 * float(np.trapezoid(np.pi * half_widths * half_depths, along))
+        return float(self.kg_per_m3 * np.trapezoid(np.pi * half_widths * half_depths, along))
 
     def measurements(self) -> dict[str, float]:
         """The true values, standing square. The windows are the UAV paper's, for a body 1.2 m long, scaled."""
@@ -146,7 +146,7 @@ def random_cow(weight_kg: float, rng: np.random.Generator) -> Cow:
         head=1 + 0.05 * head,
         kg_per_m3=DENSITY_KG_M3 * (1 + DENSITY_SD * dense) * (1 + FILL_SD * fill),
     )
-    return replace(cow, width_m=weight_kg / cow.weight_kg)  # the volume is proportional to the width
+    return replace(cow, width_m=float(weight_kg / cow.weight_kg))  # the volume is proportional to the width
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """The NumPy steps around a network of point parts, which are the same for every runtime, and its scores."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -43,14 +44,18 @@ def part_scores(counts: np.ndarray, names: Sequence[str]) -> dict[str, float]:
     return {"miou": float(np.mean(list(ious.values()))), "accuracy": float(100 * hits.sum() / counts.sum())} | ious
 
 
-def grid_cells(points: np.ndarray) -> np.ndarray:
+def label_by_position(points: np.ndarray, profile: dict[str, Any]) -> np.ndarray:
+    return np.array(profile["commonest_by_cell"])[_grid_cells(points)]
+
+
+def _grid_cells(points: np.ndarray) -> np.ndarray:
     cells = ((normalised(points) + _REACH) * (_CELLS / 2 / _REACH)).clip(0, _CELLS - 1).astype(int)
     return np.ravel_multi_index(tuple(cells.T), (_CELLS,) * 3)
 
 
 def commonest_by_cell(scans: Sequence[Scan]) -> list[int]:
-    """A baseline that sees no shape: the commonest part in each of `grid_cells`, or where it is empty, anywhere."""
+    """A baseline that sees no shape: the commonest part in each cell of a grid, or where it is empty, anywhere."""
     parts = len(scans[0].names)
-    each = (np.bincount(grid_cells(scan.points) * parts + scan.parts, minlength=_CELLS**3 * parts) for scan in scans)
+    each = (np.bincount(_grid_cells(scan.points) * parts + scan.parts, minlength=_CELLS**3 * parts) for scan in scans)
     counts = sum(each, np.zeros(_CELLS**3 * parts)).reshape(-1, parts)
     return (counts + counts.sum(0) / counts.sum()).argmax(1).tolist()
