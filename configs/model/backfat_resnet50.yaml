@@ -15,6 +15,7 @@ task:
 
 train:
   steps: 800
+  optimiser: adamw
   learning_rate: 1e-4
   pretrained: true
   frozen: [conv1, bn1]

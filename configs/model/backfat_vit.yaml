@@ -18,6 +18,7 @@ task:
 
 train:
   steps: 600
+  optimiser: adamw
   learning_rate: 5e-5
 
 budgets:

@@ -9,16 +9,17 @@ model:
 task:
   kind: regression
   input: auto # the photo of a sow; of outlined animals, the segmented image, or the mask where there are no photos
-  input_size: 96 # the long side
+  input_size: 64 # a stall is stretched to a square of this side; of other pictures, the long side
   loss: mse
   closed_form: 2000 # examples for the least-squares fits before and after training; 0 for none
   augment: {rotation: 10.0, flip: true, points: 128, random_points: false, noise: 0.0}
 
 train:
-  steps: 1500
+  steps: 2000
   max_minutes: 12.0
   batch_size: 16
-  learning_rate: 2e-3
+  optimiser: muon
+  learning_rate: 8e-3
   weight_decay: 0.05
   warmup: 0.05
   clip_norm: 20.0
@@ -27,14 +28,14 @@ train:
 
 budgets:
   smoke:
-    task: {closed_form: 32, input_size: 48}
+    task: {closed_form: 32, input_size: 32}
     train: {steps: 2, batch_size: 4}
     data:
       sows: {sows: 20, frames_per_sow: 2, width: 96}
   paper:
     model: {log_output: false}
     task:
-      input_size: 352 # a stall then has the pixels of 224x224, which the baselines' FLOPs point to
+      input_size: 224 # the paper does not say, but its baselines' FLOPs are of this size
       closed_form: 0
       augment: {rotation: 0.0, flip: false}
     data:

@@ -2,26 +2,39 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
-from livestock_weight.data.network_input import to_shape
-from livestock_weight.data.video import read_video
+from livestock_weight.data.images import IMAGE_SUFFIXES, list_files
+from livestock_weight.data.video import VIDEO_SUFFIXES, read_video
 from livestock_weight.errors import UserError
 
 SECONDS_A_FRAME = 2.0
 WHOLE = [0.0, 0.0, 1.0, 1.0]
-SHIFT, TURN_DEGREES, EXPOSURE = 0.03, 2.0, 0.25  # the most that `jitter` changes
+SHIFT, TURN_DEGREES, EXPOSURE = 0.03, 2.0, 0.15  # the most that `jitter` changes
 
 
-def stills(video: Path) -> Iterator[tuple[float, np.ndarray]]:
-    """Seconds from the start, and RGB uint8 (H, W, 3)."""
+def list_footage(source: Path) -> dict[str, Path]:
+    """The photos and videos in a folder, by their paths from it, or else the one file."""
+    paths = [path for path in list_files(source) if path.suffix.lower() in IMAGE_SUFFIXES or is_video(path)]
+    if not paths:
+        raise UserError(f"{source} holds no photos or videos.", "Give a folder of JPEG, PNG or MP4 files.")
+    return {path.relative_to(source if source.is_dir() else source.parent).as_posix(): path for path in paths}
+
+
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_SUFFIXES
+
+
+def stills(video: Path) -> Iterator[np.ndarray]:
+    """RGB uint8 (H, W, 3)."""
     due = 0.0
     for seconds, image in read_video(video):
         if seconds >= due - 1e-3:
             due = ((seconds + 1e-3) // SECONDS_A_FRAME + 1) * SECONDS_A_FRAME
-            yield seconds, image
+            yield image
 
 
 def save_jpeg(path: Path, image: np.ndarray) -> None:
@@ -42,13 +55,14 @@ def crop_shares(crop: object, size: Sequence[int]) -> list[float]:
     )
 
 
-def stall_picture(photo: np.ndarray, crop: Sequence[float], shape: Sequence[int]) -> np.ndarray:
-    """An RGB uint8 photo to a grey one of this width and height, still with three channels."""
-    if crop == WHOLE and (photo.shape[1] - photo.shape[0]) * (shape[0] - shape[1]) < 0:
+def stall_picture(photo: np.ndarray, profile: dict[str, Any]) -> np.ndarray:
+    """An RGB uint8 photo to a run's input: grey, but still with three channels."""
+    crop, (width, height) = profile["crop"], profile["frame_size"]
+    if crop == WHOLE and (photo.shape[1] - photo.shape[0]) * (width - height) < 0:
         photo = cv2.rotate(photo, cv2.ROTATE_90_CLOCKWISE)  # a phone that points down cannot tell which way is up
     left, top, right, bottom = np.rint(np.tile(photo.shape[1::-1], 2) * crop).astype(int)
     grey = cv2.cvtColor(photo[top:bottom, left:right], cv2.COLOR_RGB2GRAY)
-    return cv2.cvtColor(to_shape(grey, shape), cv2.COLOR_GRAY2RGB)
+    return cv2.cvtColor(cv2.resize(grey, profile["input_shape"], interpolation=cv2.INTER_AREA), cv2.COLOR_GRAY2RGB)
 
 
 def jitter(picture: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -1,6 +1,5 @@
 """The `data.*` keys to a split data set."""
 
-import importlib
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,7 +17,7 @@ from livestock_weight.data.splits import split_dataset, unsplit
 from livestock_weight.data.weight_limit import split_at_weight
 from livestock_weight.errors import UserError
 from livestock_weight.files import replacing
-from livestock_weight.simulate import LAYOUTS, simulator_of
+from livestock_weight.simulate import LAYOUTS, simulator_of, writer
 
 SIMULATED = Path("data/simulated")
 
@@ -79,11 +78,7 @@ def filling(folder: Path, title: str, total: float | None = None) -> Iterator[tu
 
 def simulate(name: str, folder: Path, settings: dict[str, Any]) -> None:
     with filling(folder, f"simulating the {name}") as (partial, advance):
-        _writer(name)(partial, **settings, on_frame=advance)
-
-
-def _writer(name: str) -> Callable[..., None]:
-    return getattr(importlib.import_module(f"livestock_weight.simulate.{name}"), f"write_{name}")
+        writer(name)(partial, **settings, on_frame=advance)
 
 
 def make_data(data: dict[str, Any]) -> Path:
@@ -92,7 +87,7 @@ def make_data(data: dict[str, Any]) -> Path:
         return Path(data["root"])
     name = simulator_of(data)
     # The settings name a folder, and may come from somebody else's run.
-    settings, keys = data.get(name), set(inspect.signature(_writer(name)).parameters) - {"root", "on_frame"}
+    settings, keys = data.get(name), set(inspect.signature(writer(name)).parameters) - {"root", "on_frame"}
     if not isinstance(settings, dict) or not all(k in keys and isinstance(v, int | float) for k, v in settings.items()):
         raise UserError(f"data.{name} is not a simulator's keys and numbers.", "docs/simulator.md lists them.")
     folder = SIMULATED / "-".join([name, *(f"{key}{value}" for key, value in sorted(settings.items()))])

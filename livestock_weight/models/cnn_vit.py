@@ -11,10 +11,9 @@ The laptop recipe also departs in `stride` and `reduction`, which suit its small
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from livestock_weight.errors import UserError
-from livestock_weight.models.layers.grey import grey_input
+from livestock_weight.models.layers.grey import grey_input, whole_blocks
 from livestock_weight.models.layers.readout import PooledRegressor
 
 PATCH = 4  # cells of the PLU's map, a side
@@ -56,7 +55,7 @@ class LightweightViT(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         features = features + self.local(features)
         projected, width = self.qkv(self.norm(features.permute(0, 2, 3, 1))).permute(0, 3, 1, 2), self.mix.in_features
-        coarse = self.shrink(_padded(projected[:, width:], self.reduction))
+        coarse = self.shrink(whole_blocks(projected[:, width:], self.reduction))
         query, key, value = (  # (B, heads, channels, places)
             each.reshape(-1, self.heads, width // self.heads, each.shape[2] * each.shape[3])
             for each in (projected[:, :width], coarse[:, :width], coarse[:, width:])
@@ -123,10 +122,5 @@ class CNNViT(PooledRegressor):
         self.iru = InvertedResidualUnit(width, expansion) if iru else nn.Identity()
 
     def pool(self, *inputs: Tensor) -> Tensor:
-        patches = self.embed(_padded(self.plu(grey_input(inputs[0])), self.patch))
+        patches = self.embed(whole_blocks(self.plu(grey_input(inputs[0])), self.patch))
         return self.iru(self.lvit(patches)).mean((2, 3))
-
-
-def _padded(features: Tensor, block: int) -> Tensor:
-    """So that blocks of this side leave no edge out."""
-    return F.pad(features, (0, block - 1, 0, block - 1))

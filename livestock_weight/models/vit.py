@@ -6,10 +6,9 @@ of 32 give both at 224 px. Positions are learned for rows and columns apart, so 
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from livestock_weight.errors import UserError
-from livestock_weight.models.layers.grey import grey_input
+from livestock_weight.models.layers.grey import grey_input, whole_blocks
 from livestock_weight.models.layers.readout import PooledRegressor
 
 PLACES = 32  # patches along a side; any further share the last one's position
@@ -32,8 +31,7 @@ class ViT(PooledRegressor):
         self.blocks = nn.Sequential(*(Block(width, heads, mlp_ratio=2) for _ in range(depth)), nn.LayerNorm(width))
 
     def pool(self, *inputs: Tensor) -> Tensor:
-        spare = self.patch - 1
-        patches = self.embed(F.pad(grey_input(inputs[0]), (0, spare, 0, spare))).permute(0, 2, 3, 1)
+        patches = self.embed(whole_blocks(grey_input(inputs[0]), self.patch)).permute(0, 2, 3, 1)
         rows, columns = (
             torch.arange(patches.shape[axis], device=patches.device).clamp(0, PLACES - 1) for axis in (1, 2)
         )

@@ -79,7 +79,8 @@ def score_run(
     metrics |= {key: card.profile[key] for key in ("target", "unit", "gflops") if key in card.profile}
     outlines = match_outlines(load_outliner(contour, runtime, device), frames) if contour else None
     metrics["view"] = view
-    metrics["outlines"] = contour.card.name if contour else "labels"
+    if dataset.has_outlines:
+        metrics["outlines"] = contour.card.name if contour else "labels"
     if contour:
         metrics["contour_leaks"] = count_leaks(contour.card.seen, frames)
     weighings = weigh_frames(scale, frames, outlines)

@@ -14,6 +14,8 @@ LINES = {  # each is printed if the scores have its key
     "keypoint_ap": "Keypoint AP {keypoint_ap:.1f} (at OKS 0.5: {keypoint_ap50:.1f}), box AP {box_ap:.1f}",
     "gate_recall": "The gate passes {gate_recall:.0f}% of whole animals, and {gate_leak:.0f}% of the others.",
     "miou": "Mean IoU of the parts {miou:.1f}, accuracy {accuracy:.1f}% of points",
+    "baseline_miou": "By position alone: {baseline_miou:.1f} and {baseline_accuracy:.1f}%. The commonest part is "
+    "{commonest_part_percent:.1f}% of points.",
 }
 
 
@@ -30,7 +32,7 @@ def caption(metrics: dict[str, Any]) -> str:
     text = f"{metrics['model']} ({metrics['budget']} budget) on {data_of(metrics)}, {split}"
     text += " images" if split == "all" else f", split by {metrics['split_by']}"
     if metrics["trained_on_simulated"] and not metrics["simulated"]:
-        text += ", trained on simulated pigs"
+        text += ", trained on simulated animals"
     if metrics.get("view", "original") != "original":
         text += f", with {metrics['view']} at test time"
     return text + (f", outlines from {metrics['outlines']}" if "outlines" in metrics else "")

@@ -4,6 +4,7 @@ import csv
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -13,6 +14,7 @@ import shapely
 from livestock_weight.data.readers.photos import SIMULATED_MARK
 from livestock_weight.data.stalls import save_jpeg
 from livestock_weight.geometry.camera import Camera
+from livestock_weight.simulate import textures
 from livestock_weight.simulate.body import STATIONS, Body, Pose, pose_body
 from livestock_weight.simulate.mesh import silhouette
 from livestock_weight.simulate.pen import check_number, check_whole
@@ -37,7 +39,7 @@ class SowBody(Body):
         half_widths, half_depths = Body.sections(self)
         places = np.array([0.04, 0.28, 0.76, 0.46])[:, None]
         tail_head, loin, neck, belly = np.exp(-0.5 * ((STATIONS - places) / [[0.04], [0.07], [0.05], [0.1]]) ** 2)
-        per_mm = 0.011 * (STATIONS < 0.9) + 0.012 * tail_head + 0.014 * loin + 0.01 * neck
+        per_mm = 0.017 * (STATIONS < 0.9) + 0.016 * tail_head + 0.018 * loin + 0.012 * neck
         gain = 1 + per_mm * (self.fat_mm - 17) + self.belly * belly
         return half_widths * gain, half_depths * np.sqrt(gain)
 
@@ -95,8 +97,10 @@ def write_sows(
             _stand(herd[(index + side) % sows], trolley + np.array([0, side * STALL_WIDTH_M]), camera, own)
             for side in (-1, 1)
         ]
+        floor = _floor(camera, own)
         for frame in range(frames_per_sow):
-            image = render([_stand(sow, trolley, camera, own), *neighbours], camera, own)
+            subjects = [_stand(sow, trolley, camera, own), *neighbours]
+            image = render(subjects, camera, own, partial(_lay_floor, floor, subjects))
             _draw_stalls(image, camera, trolley)
             save_jpeg(folder / f"sow_{FIRST_ID + index}_{frame:03d}.jpg", image)
             if on_frame:
@@ -115,6 +119,20 @@ def _stand(sow: Sow, stall: np.ndarray, camera: Camera, rng: np.random.Generator
     figure = pose_body(body, replace(pose, stride=rng.uniform(-0.5, 0.5)))
     figure = figure.moved(rng.normal(0, 0.02), stall + rng.uniform(-1, 1, 2) * [0.08, 0.04])
     return Subject(figure, shapely.get_coordinates(silhouette(figure.back, camera))[:-1], sow.coat_seed)
+
+
+def _floor(camera: Camera, rng: np.random.Generator) -> np.ndarray:
+    """The barn has one kind, concrete slats, and each stall its own stretch of it."""
+    tile = textures.floor(0, round(textures.FLOOR_TILE_M * camera.focal_px / camera.height_m))
+    top, left = rng.integers(np.subtract(tile.shape[:2], (camera.height, camera.width)))
+    return tile[top : top + camera.height, left : left + camera.width]
+
+
+def _lay_floor(floor: np.ndarray, subjects: list[Subject], image: np.ndarray) -> None:
+    shade = np.ones(floor.shape[:2], np.float32)
+    for subject in subjects:
+        cv2.fillPoly(shade, [subject.outline.astype(np.int32)], (0.45,))
+    image[:] = floor * cv2.GaussianBlur(shade, (0, 0), floor.shape[1] / 60)[..., None]
 
 
 def _draw_stalls(image: np.ndarray, camera: Camera, stall: np.ndarray) -> None:

@@ -147,7 +147,7 @@ class Regression:
         photo = self._photos.get(index)
         if photo is None:
             photo, shape = read_frame(self.frames[index]), self.profile["input_shape"]
-            photo = stall_picture(photo, crop, shape) if (crop := self.profile.get("crop")) else to_shape(photo, shape)
+            photo = stall_picture(photo, self.profile) if self.profile["input"] == "photo" else to_shape(photo, shape)
             if photo.nbytes * len(self.frames) <= CACHE_BYTES:
                 self._photos[index] = photo
         return photo
@@ -182,9 +182,8 @@ def input_profile(
 ) -> dict[str, Any]:
     """`auto`, with no data to decide it, is a segmented image."""
     profile: dict[str, Any] = {"input": "segmented" if input == "auto" else input, "frame_size": list(frame_size)}
-    if input == "photo":
-        left, top, right, bottom = profile["crop"] = crop_shares(crop, frame_size)
-        frame_size = round((right - left) * frame_size[0]), round((bottom - top) * frame_size[1])
+    if input == "photo":  # a square spends more of its pixels across the sow, where fat shows
+        return profile | {"input_shape": [input_size, input_size], "crop": crop_shares(crop, frame_size)}
     return profile | {"input_shape": input_size and list(input_shape(*frame_size, input_size, 1))}
 
 

@@ -58,7 +58,7 @@ def scale_inputs(
     remaining, count = iter(photos), 1 if view == "crop" else OUTLINES_A_CALL  # crops differ in size
     for start in range(0, len(outlines), count):
         if profile["input"] == "photo":
-            stalls = [stall_picture(next(remaining), profile["crop"], shape) for _ in outlines[start : start + count]]
+            stalls = [stall_picture(next(remaining), profile) for _ in outlines[start : start + count]]
             yield (np.stack(stalls),)
             continue
         given = stack_rings(outlines[start : start + count])

@@ -10,14 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from livestock_weight.data.dates import date_in_name
-from livestock_weight.data.images import IMAGE_SUFFIXES, image_size, list_files
+from livestock_weight.data.images import image_size
 from livestock_weight.data.readers.weights import add_values
 from livestock_weight.data.records import Dataset, Frame, Label
 from livestock_weight.data.sow_names import guess_sows, match_sows
-from livestock_weight.data.stalls import save_jpeg, stills
+from livestock_weight.data.stalls import is_video, list_footage, save_jpeg, stills
 from livestock_weight.data.tables import TABLE_SUFFIXES
 from livestock_weight.data.targets import BACKFAT
-from livestock_weight.data.video import VIDEO_SUFFIXES
 from livestock_weight.data.weigh_sheets import NoHeader, Weighing, read_weigh_sheet
 from livestock_weight.errors import UserError
 from livestock_weight.files import replacing
@@ -29,13 +28,10 @@ _SPLITS = {"train": "train", "val": "val", "valid": "val", "validation": "val", 
 
 def read_photos(root: Path, weigh_sheet: Path | None, date_order: str | None) -> Dataset:
     """A label's outline is the edge of its photo. A video's frame is named `VIDEO#NUMBER`."""
-    files = [path for path in list_files(root) if path.suffix.lower() in IMAGE_SUFFIXES + VIDEO_SUFFIXES]
-    if not files:
-        raise UserError(f"{root} holds no photos or videos.", "Set data.root to the folder that holds them.")
-    repairs: Counter[str] = Counter()
+    files, repairs = list_footage(root), Counter[str]()
     sheet = weigh_sheet or _find_sheet(root, date_order)
     rows = read_weigh_sheet(sheet, date_order, repairs, BACKFAT)
-    names = [path.relative_to(root).as_posix() for path in files]
+    names = list(files)
     sows = match_sows(names, sorted({row.animal_id for row in rows if row.animal_id and not row.image}))
     if not any(sows) and not any(row.image for row in rows):
         raise UserError(
@@ -45,7 +41,7 @@ def read_photos(root: Path, weigh_sheet: Path | None, date_order: str | None) ->
         )
     frames = [
         Frame(path, name, 0, 0, (Label((), animal_id=sow, date=date_in_name(name)),))
-        for path, name, sow in zip(files, names, sows, strict=True)
+        for (name, path), sow in zip(files.items(), sows, strict=True)
     ]
     dataset = Dataset({"train": frames}, repairs, (root / SIMULATED_MARK).is_file(), has_outlines=False, target=BACKFAT)
     _check_dated(frames, rows, sheet)
@@ -114,7 +110,7 @@ def _with_sows(frames: list[Frame], repairs: Counter[str]) -> Iterator[Frame]:
 
 def _pictures(source: Frame) -> Iterator[Frame]:
     paths = {source.file_name: source.path}
-    if source.path.suffix.lower() in VIDEO_SUFFIXES:
+    if is_video(source.path):
         paths = {f"{source.file_name}#{number}": path for number, path in enumerate(_stills_of(source.path))}
     for name, path in paths.items():
         width, height = image_size(path)
@@ -131,7 +127,7 @@ def _stills_of(video: Path) -> list[Path]:
         try:
             with replacing(folder) as partial:
                 partial.mkdir()
-                for number, (_, image) in enumerate(stills(video)):
+                for number, image in enumerate(stills(video)):
                     save_jpeg(partial / f"{number:05d}.jpg", image)
         except OSError:
             if not folder.exists():  # otherwise another process has just written the same

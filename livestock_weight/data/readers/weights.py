@@ -11,10 +11,12 @@ from livestock_weight.data.dates import date_in_name
 from livestock_weight.data.images import IMAGE_SUFFIXES
 from livestock_weight.data.records import Dataset, Frame, Label
 from livestock_weight.data.targets import BACKFAT, TARGETS, WEIGHT, Target
+from livestock_weight.data.video import VIDEO_SUFFIXES
 from livestock_weight.data.weigh_sheets import NoHeader, Weighing, read_weigh_sheet
 from livestock_weight.errors import UserError, unknown
 
 UNDATED_DAYS = 3  # for which a weight with no date may stand
+_SUFFIXES = (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES, ".txt", ".xyz", ".csv", ".tsv", ".asc", ".pts")  # the last are of clouds
 
 
 def find_sheet(root: Path, stem: str) -> Path | None:
@@ -157,7 +159,7 @@ class _Index:
 def _image_key(name: str) -> tuple[str, ...]:
     """Folders and base name, without the suffixes that a photo and its mask differ by."""
     name = unicodedata.normalize("NFKC", name).casefold().replace("\\", "/")
-    if name.endswith(IMAGE_SUFFIXES):
+    if name.endswith(_SUFFIXES):
         name = name.rpartition(".")[0]
     *folders, stem = name.removesuffix("_gt").removesuffix("_mask").split("/")
     return *folders, stem.lstrip("0") if stem.isdecimal() else stem  # spreadsheets drop leading zeros
