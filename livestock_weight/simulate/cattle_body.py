@@ -209,8 +209,8 @@ def _trunk(cow: Cow, stance: Stance) -> tuple[Mesh, np.ndarray, np.ndarray, np.n
     """The tube, and at each ring its centre and the level directions ahead and to the left."""
     along, heights, half_widths, half_depths = cow.sections()
     if stance.lying:
-        spread = 1 + 0.06 * _bump(0.4, 0.2)  # the belly flattens and keeps its volume
-        half_widths, half_depths = half_widths * spread, half_depths / spread
+        spread = 1 + 0.06 * _bump(0.4, 0.2)  # the belly flattens, and gains in width what the floor cuts off
+        half_widths, half_depths = half_widths * spread**2, half_depths / spread
         heights = heights - np.interp(PLACES, [0.15, 0.8], (heights - half_depths)[[_ring(0.15), _ring(0.8)]])
     bearings = stance.bend * (_ramp(0, 1) - 0.5) + stance.head_turn * _ramp(1, 1.3)
     nod = 0.75 - 0.45 * stance.neck_drop  # the head hangs from the neck, less so as that drops
