@@ -48,6 +48,5 @@ def time_pointnet(watch: Stopwatch) -> Result:
         model.zero_grad()
         model(points).sum().backward()
 
-    times = watch.race(ours=functools.partial(learn, ours), reference=functools.partial(learn, plain_pointnet(ours)))
     what = "PointNet at the paper's width, forward and backward, 2 clouds of 1,024 points, against plain layers"
-    return {"what": what, **times, "speed_up": times["reference"]["median_ms"] / times["ours"]["median_ms"]}
+    return watch.versus(what, *(functools.partial(learn, model) for model in (ours, plain_pointnet(ours))))

@@ -1,6 +1,6 @@
 """Clouds whose points are labelled by body part: one text file a scan, with x, y, z and a whole number on each line."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -88,7 +88,7 @@ def _about(path: Path) -> _About:
         raise UserError(f"{path} does not describe the scans.", 'Write it as {"parts": {"0": "other"}, "up": "z"}.')
     names = {label.strip(): str(name).strip().lower() for label, name in content.get("parts", {}).items()}
     names = {label: "centre" if name.startswith(("center", "centre")) else name for label, name in names.items()}
-    about = _About(**content | {"parts": names})
+    about = replace(_About(**content), parts=names)
     check_frame(about.units, about.up or "z")
     return about
 
