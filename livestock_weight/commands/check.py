@@ -27,6 +27,10 @@ def run(config: dict[str, Any]) -> None:
         report = check_sheet(find_sheet(source), data)
     elif source:
         report = check_clips(find_clips(source))
+    elif data["format"] == "parts" or "sides" in data:
+        from livestock_weight.reports.part_scores import check_scans
+
+        report, picture = check_scans(read_data(locate(data)))
     else:
         report, picture = check_dataset(read_data(locate(data)), data["date_order"])
     remove(folder, [CONTACT_SHEET])

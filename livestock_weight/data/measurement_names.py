@@ -98,8 +98,10 @@ class Measurement:
 def measurement_of(header: object) -> Measurement:
     text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[a-z]{4})(?=[cm]m$)", " ", cell_text(header)[:100]).replace("^", "")
     written = header_words(text)
-    base = next((base for base, units in UNITS.items() if written[1:] and written[-1] in units), "")
-    unit = written.pop() if base else ""
+    # Only at the end is "in" or a single letter a unit.
+    stated = [word for word in written[1:-1] if len(word) > 1 and word != "in"] + written[1:][-1:]
+    base, unit = next(((base, word) for word in stated[::-1] for base in UNITS if word in UNITS[base]), ("", ""))
+    written = [word for word in written if word != unit]
     words = [word for each in written for word in _translated(each) if word]
     words = _WHOLE.get("".join(words), " ".join(words)).split()
     sizes = [word for word in words if word in _KINDS][-1:]

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -50,10 +50,8 @@ class Column:
 
     @property
     def counts_rows(self) -> bool:
-        return len(self.texts) > 1 and all(map(str.isdecimal, self.texts)) and self._rises_by_one
-
-    @property
-    def _rises_by_one(self) -> bool:
+        if len(self.texts) < 2 or not all(map(str.isdecimal, self.texts)):
+            return False
         return float(self.texts[0]) <= 2 and np.mean(np.diff([float(text) for text in self.texts]) == 1) > 0.7
 
 
@@ -63,6 +61,7 @@ class Rows:
     columns: list[Column]
     places: list[str]
     weight_unit: str  # that a title gives
+    named_by_user: Collection[str]  # headers, as `header_name` spells them
     repairs: Counter[str]
 
     def keep(self, wanted: Sequence[bool] | np.ndarray, otherwise: str) -> "Rows":
@@ -89,15 +88,16 @@ class Rows:
 
 def read_rows(path: Path, wanted: Sequence[str], animal: str | None) -> Rows:
     """`wanted` are headers that the user named, which may be of any spelling. Worksheets headed alike are joined."""
-    tables = read_tables(path, functools.partial(_find_header, named={header_name(each) for each in wanted}))
+    named = {header_name(each) for each in wanted}
+    tables = read_tables(path, functools.partial(_find_header, named=named))
     if not tables:
         raise UserError(
-            f"{path} has no header that names body measurements.",
+            f"{path} has no header that names body measurements, with numbers under it.",
             "Head its columns like animal_id, weight_kg, chest_girth_cm and body_length_cm, or name those that hold "
             "measurements: data.features=[A,B]",
         )
     repairs: Counter[str] = Counter()
-    first, *others = (_read_table(path, table, animal, repairs) for table in tables)
+    first, *others = (_read_table(path, table, named, animal, repairs) for table in tables)
     for table, other in zip(tables[1:], others, strict=True):
         ours, theirs = (sorted(each.columns, key=lambda column: column.header.lower()) for each in (first, other))
         spelt = [[header_words(column.header) for column in side] for side in (ours, theirs)]
@@ -108,7 +108,7 @@ def read_rows(path: Path, wanted: Sequence[str], animal: str | None) -> Rows:
         columns = [Column(own.header, [*own.cells, *more[id(own)]]) for own in first.columns]
         first = replace(first, columns=columns, places=first.places + other.places)
     if not first.places:
-        raise UserError(f"{path} has no rows under its header.", "Fill it in.")
+        raise UserError(f"{path} lists no animal.", "Fill it in.")
     return first
 
 
@@ -125,6 +125,8 @@ def id_column(rows: Rows, named: str | None) -> Column | None:
     if named:
         return rows.named(named, "data.animal")
     ranked = [(rank, column) for column in rows.columns if (rank := id_rank(column)) is not None and any(column.texts)]
+    if rows.columns and not ranked and _may_be_ids(rows.columns[0], rows.named_by_user):
+        return rows.columns[0]
     ranked.sort(key=lambda pair: (pair[1].counts_rows, pair[0], len(set(pair[1].texts))))
     return ranked[0][1] if ranked else None
 
@@ -140,23 +142,35 @@ def only(found: Sequence[Column], what: str, remedy: str) -> Column:
     return found[0]
 
 
+def _may_be_ids(first: Column, named: Collection[str]) -> bool:
+    """A first column of many names or whole numbers, under any header. Taking other labels for ids does no harm."""
+    labels = set(first.texts) - {""}
+    known = first.measurement.describes_the_body or roles_of(first.header) or header_name(first.header) in named
+    fractions = any(re.fullmatch(r"\d+[.,]\d+", label) for label in labels)
+    return not (known or fractions or "weight" in header_name(first.header)) and len(labels) > 5 + len(first.texts) / 20
+
+
 def _find_header(rows: list[Row], named: set[str]) -> int | None:
-    """The first row of several cells that names the most columns. A title may name a measurement too."""
+    """The row that names the most columns of numbers. A title may name a measurement too."""
 
-    def known(cell: object) -> bool:
-        return header_name(cell) in named or bool(roles_of(cell)) or measurement_of(cell).describes_the_body
+    def heads_numbers(text: str, below: list[object]) -> bool:
+        if parse_quantity(text) or _is_unit(text) or re.search("[;\t|]", text):  # the last: cut at the wrong delimiter
+            return False
+        known = header_name(text) in named or roles_of(text) or measurement_of(text).describes_the_body
+        return bool(known) and any(map(parse_quantity, below))
 
-    counts = []
-    for row in rows:
-        words = [text for cell in row[:MAX_COLUMNS] if (text := cell_text(cell)) and not parse_quantity(text)]
-        counts.append(sum(known(word) for word in words if not _is_unit(word) or word is words[-1]))
-    best = int(np.argmax(counts)) if any(counts) else None
-    lone = best is not None and sum(map(bool, map(cell_text, rows[best]))) == 1
-    # Under the wrong delimiter a whole header is one cell.
-    return None if lone and re.search("[,;\t|]", "".join(map(cell_text, rows[best or 0]))) else best
+    counts = [
+        sum(
+            heads_numbers(text, [cell for later in rows[index + 1 :] for cell in later[at : at + 1]])
+            for at, text in enumerate(map(cell_text, row[:MAX_COLUMNS]))
+            if text
+        )
+        for index, row in enumerate(rows)
+    ]
+    return int(np.argmax(counts)) if any(counts) else None
 
 
-def _read_table(path: Path, table: Table, animal: str | None, repairs: Counter[str]) -> Rows:
+def _read_table(path: Path, table: Table, named: set[str], animal: str | None, repairs: Counter[str]) -> Rows:
     headers = [cell_text(cell) for cell in table.header]
     body = [(place, row) for place, row in table.rows if any(map(cell_text, row)) and row != table.header]
     if body and sum(map(_is_unit, body[0][1])) and not any(map(parse_quantity, body[0][1])):
@@ -170,26 +184,31 @@ def _read_table(path: Path, table: Table, animal: str | None, repairs: Counter[s
                 f"{place} has more cells than the header, as when a decimal comma splits a number.",
                 "Use decimal points, or semicolons between cells.",
             )
+    headers[0] = headers[0] or "No."  # people and pandas leave the corner above the ids empty
     used = [at for at, text in enumerate(headers) if text]
     if len(used) > MAX_COLUMNS:
         raise UserError(f"{path} has over {MAX_COLUMNS} columns.", "Keep one row an animal, one column a measurement.")
     columns = [Column(headers[at], [row[at] if at < len(row) else None for _, row in body]) for at in used]
     notes = [cell for row in (*table.titles, *(row for _, row in body[-5:] if _is_remark(row))) for cell in row]
     unit = next(filter(None, map(unit_of_weights, notes)), "kg")
-    rows = Rows(path, columns, [place for place, _ in body], unit, repairs)
+    rows = Rows(path, columns, [place for place, _ in body], unit, named, repairs)
     ids = id_column(rows, animal)
-    animals = list(_are_animals([row for _, row in body], ids.texts if ids else None))
+    animals = _are_animals([row for _, row in body], ids.texts if ids else [""] * len(body))
     return rows.keep(animals, "of summaries and remarks")
 
 
-def _are_animals(body: list[Row], ids: list[str] | None) -> Iterator[bool]:
+def _are_animals(body: list[Row], ids: list[str]) -> list[bool]:
     """Below a list of numbered animals, a row headed by words is a summary in any language."""
-    numbered = [at for at, text in enumerate(ids or []) if any(map(str.isdigit, text))]
-    foot = numbered[-1] + 1 if numbered and len(numbered) > 0.8 * (numbered[-1] + 1) else len(body)
-    for at, row in enumerate(body):
-        label, own = next(filter(None, map(cell_text, row))), ids[at] if ids else ""
-        in_foot = at >= foot and not parse_quantity(label)
-        yield not (in_foot or is_summary(label) or is_summary(own) or (label != own and _is_remark(row)))
+    labels = [next(filter(None, map(cell_text, row))) for row in body]
+    listed = [
+        not (is_summary(label) or is_summary(own) or (_is_remark(row) and (label != own or own.count(" ") > 1)))
+        for row, label, own in zip(body, labels, ids, strict=True)
+    ]
+    numbered = [at for at, own in enumerate(ids) if listed[at] and any(map(str.isdigit, own))]
+    if numbered and len(numbered) > 0.8 * sum(listed[: numbered[-1] + 1]):
+        for at in range(numbered[-1] + 1, len(body)):
+            listed[at] &= parse_quantity(labels[at]) is not None
+    return listed
 
 
 def _is_remark(row: Row) -> bool:

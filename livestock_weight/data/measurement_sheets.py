@@ -82,9 +82,14 @@ def read_herd(path: Path, choice: Choice, usual: Mapping[Measurement, float] | N
     notes: list[str] = []
     columns = _needed(rows, usual) if usual else _choose(rows, rest, choice, notes)
     herd = _herd(rows, columns, weights, choice.animal, usual)
-    distinct = np.zeros(len(weights), bool)
-    numbers = np.column_stack([herd.animals if herd.lasting_ids else 0 * weights, weights, np.nan_to_num(herd.values)])
-    distinct[np.unique(numbers, axis=0, return_index=True)[1]] = True
+    numbers = np.column_stack([weights, herd.values])
+    keys = [
+        (own, day, each.tobytes()) if own else place
+        for (_, own, day, place), each in zip(herd.labels, numbers, strict=True)
+    ]
+    distinct = np.isin(np.arange(len(keys)), list({key: row for row, key in enumerate(keys)}.values()))
+    if not any(herd.labels[:, 1]):
+        notes.append("No column of ids was found, so each row is taken for another animal (see data.animal).")
     measured = enough_measured(herd.values)
     rows.repairs["rows with under half of the measurements skipped"] += int((~measured).sum())
     rows.repairs["repeated rows skipped"] += int((measured & ~distinct).sum())
@@ -156,7 +161,7 @@ def _choose(rows: Rows, rest: list[Column], choice: Choice, notes: list[str]) ->
         for column in chosen:
             if not any(column is each for each in numeric):
                 raise UserError(
-                    f"data.features names {column.header!r}, which is the weight, an id, text, or the same in every row.",
+                    f"data.features names {column.header!r}, which is the weight, an id, text or never varies.",
                     "Name columns of measurements.",
                 )
     else:
@@ -206,7 +211,7 @@ def _herd(
     guessed = Counter(each.unit for each, own in zip(found, stated, strict=True) if each.unit and not own.unit)
     notes = [f"{count} columns name no unit, and by their sizes are in {unit}." for unit, count in guessed.items()]
     values = np.column_stack([own * each.scale for own, each in zip(numbers, found, strict=True)])
-    ids, animals, lasting = _identify(rows, weights, animal)
+    ids, animals, lasting = _identify(rows, weights, values, animal)
     scans, dates = rows.headed("scan") or rows.with_role("image"), rows.with_role("date")
     names = scans.texts if scans else [rows.path.name + place.removeprefix(str(rows.path)) for place in rows.places]
     days = [text.removesuffix(" 00:00:00") for text in dates.texts] if dates else [""] * len(ids)
@@ -245,7 +250,7 @@ def _with_units(rows: Rows, stated: Sequence[Measurement], medians: list[float],
     for each, unit in units.items():
         if each.unit and unit != each.unit:
             raise UserError(
-                f"{rows.path}: a {each.stem} of {lengths[each]:g} {each.unit} does not suit a weight of {weight_kg:g} kg.",
+                f"{rows.path}: a {each.stem} of {lengths[each]:g} {each.unit} does not suit {weight_kg:g} kg.",
                 f"Correct the unit in one of the headers. It would suit in {unit}.",
             )
     return [replace(each, unit=units.get(each, each.unit)) for each in stated]
@@ -260,16 +265,17 @@ def _as_trained(stated: Measurement, median: float, trained: Measurement, usual:
     return replace(trained, unit=nearest_unit(usual / median, (trained.unit, "m", "cm", "mm")))
 
 
-def _identify(rows: Rows, weights: np.ndarray, named: str | None) -> tuple[list[str], np.ndarray, bool]:
+def _identify(
+    rows: Rows, weights: np.ndarray, values: np.ndarray, named: str | None
+) -> tuple[list[str], np.ndarray, bool]:
     """Each row's id and animal, and whether the ids are more than running numbers."""
     column = id_column(rows, named)
     ids = [parse_id(cell) or "" for cell in column.cells] if column else [""] * len(weights)
-    keys: list[object] = [own.casefold() or row for row, own in enumerate(ids)]
+    # A row with no id is an animal of its own, but for a copy of it.
+    keys: list[object] = [own.casefold() or (weights[row], values[row].tobytes()) for row, own in enumerate(ids)]
     # `measure` numbers the animals of each scan anew. Only its weight then shows an animal that was scanned twice.
-    by_scan = column is not None and not named and column.header == "animal" and rows.headed("scan") is not None
-    if by_scan := by_scan and all(map(str.isdecimal, ids)) and len(set(ids)) <= max(map(int, ids)) < 1000:
-        keys = [weight if weight > 0 else (row,) for row, weight in enumerate(weights.tolist())]
-    elif len(set(ids)) == 1 and len(ids) > 1 and ids[0]:
-        raise UserError(f"Every row of {rows.path} is of animal {ids[0]!r}.", "Name the ids: data.animal=HEADER")
+    from_measure = column is not None and column.header == "animal" and rows.headed("scan") is not None
+    if by_scan := from_measure and not named and all(map(str.isdecimal, ids)):
+        keys = weights.tolist()
     numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
     return ids, np.array([numbers[key] for key in keys]), not (column is None or by_scan or column.counts_rows)

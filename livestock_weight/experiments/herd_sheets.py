@@ -26,10 +26,19 @@ def scanned_from_above(posture: str, herd: Any) -> Path:
             slices = SLICES_CM if posture == "lying" else ()
             return measure_herd(posture, **herd, slices_cm=slices, on_scan=lambda _: bar.advance(task))
 
-    return kept_sheet(posture, herd, measure)
+    return _kept_sheet(posture, herd, measure)
 
 
-def kept_sheet(name: str, herd: Any, measure: Callable[[], Rows]) -> Path:
+def scanned_from_the_side(herd: dict[str, int]) -> Path:
+    def measure() -> Rows:
+        from livestock_weight.experiments.side_herd import measured_herd
+
+        return measured_herd(**herd)
+
+    return _kept_sheet("side", herd, measure)
+
+
+def _kept_sheet(name: str, herd: Any, measure: Callable[[], Rows]) -> Path:
     """`herd` names the file, and may come from somebody else's run."""
     sound = isinstance(herd, dict) and herd.keys() == {"animals", "scans", "seed"}
     if not (sound and all(type(value) is int for value in herd.values()) and 0 < herd["animals"] <= herd["scans"]):

@@ -1,7 +1,7 @@
 """What the cattle papers' tables of weight models share: their herd, its splits, their scores and their caption."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -32,6 +32,7 @@ class HerdTrial:
     study: Study
     sheet: Path
     choice: Choice
+    _recipes: dict[tuple[str, ...], Recipe] = field(default_factory=dict)
 
     @classmethod
     def open(cls, table: Table, study: Study, simulated: Callable[[], Path], own: Choice) -> "HerdTrial":
@@ -48,7 +49,9 @@ class HerdTrial:
         return read_herd(self.sheet, replace(self.choice, **changes))
 
     def recipe(self, entry: Entry) -> Recipe:
-        return self.study.compose(entry.train)
+        if entry.train not in self._recipes:  # composing one takes longer than most fits
+            self._recipes[entry.train] = self.study.compose(entry.train)
+        return self._recipes[entry.train]
 
     def cross_validate(self, herd: Herd, entry: Entry, by_animal: bool = True) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each seed, every row's fold and its prediction from the other folds."""

@@ -110,7 +110,7 @@ def herd_folds(herd: Herd, data: dict[str, Any]) -> np.ndarray:
     if animals < LEAST_ANIMALS or not np.ptp(herd.weights):
         raise UserError(
             f"The sheet has {animals} weighed and measured animals, of {len(set(herd.weights))} different weights.",
-            f"A model needs at least {LEAST_ANIMALS} animals, whose weights differ.",
+            f"A model needs at least {LEAST_ANIMALS} animals, whose weights differ. data.animal=HEADER names the ids.",
         )
     folds = min(FOLDS, animals) if data["folds"] is None else data["folds"]
     if not 2 <= folds <= animals or animals - -(-animals // folds) < LEAST_ANIMALS - 1:

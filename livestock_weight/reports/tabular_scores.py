@@ -72,7 +72,7 @@ def score_predictions(herd: Herd, predictions: Predictions, facts: dict[str, Any
     weighings = [f"{animal} {day or kg}" for animal, day, kg in zip(herd.animals, herd.labels[:, 2], true, strict=True)]
     _, day, rows = np.unique(weighings, return_inverse=True, return_counts=True)
     daily = {name: errors(np.bincount(day, true) / rows, np.bincount(day, own) / rows) for name, own in methods.items()}
-    metrics = facts | {
+    metrics: dict[str, Any] = facts | {
         "instances": len(true),
         "animals": len(np.unique(herd.animals)),
         "animal_days": len(rows),
@@ -90,10 +90,13 @@ def score_predictions(herd: Herd, predictions: Predictions, facts: dict[str, Any
         metrics["best_merit"] = -predictions.validation_mae
     remove(folder, SCORE_FILES)
     folds = [None] * len(true) if predictions.folds is None else predictions.folds[scored].tolist()
-    numbers = np.column_stack([true, predicted, low, high]).round(3)
-    cells = np.column_stack([herd.labels[:, :3], np.where(np.isnan(numbers), None, numbers), folds])  # type: ignore[call-overload]
+    numbers = np.column_stack([true, predicted, low, high]).round(3).tolist()
+    cells = (
+        (*labels[:3], *(kg if kg > 0 else None for kg in own), fold)
+        for labels, own, fold in zip(herd.labels.tolist(), numbers, folds, strict=True)
+    )
     header = ("file_name", "animal_id", "date", "true", "predicted", "low", "high", "fold")
-    write_csv(folder / "predictions.csv", header, cells.tolist())
+    write_csv(folder / "predictions.csv", header, cells)
     with plotting(folder / "figures" / "weights.png", _caption(metrics)) as axes:
         shown = slice(None, None, 1 + len(true) // DRAWN)
         if bounded.any():

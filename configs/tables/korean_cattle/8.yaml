@@ -18,6 +18,7 @@ rows:
   - {labels: {Model: allometric}, train: model=allometric, ours: true}
   - {labels: {Model: mean}, train: model=allometric, method: mean, ours: true}
 figures:
+  - {name: figure-4, kind: weights, title: What the animals weigh}
   - {name: figure-19, kind: sizes, title: Weight against each measurement}
   - {name: figure-20, kind: mae, title: Mean MAE of the folds}
   - {name: figure-21, kind: mape, title: Mean MAPE of the folds}

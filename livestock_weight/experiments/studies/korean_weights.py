@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from livestock_weight.data.measurement_sheets import Choice, Herd
-from livestock_weight.experiments.herd_sheets import kept_sheet
+from livestock_weight.experiments.herd_sheets import scanned_from_the_side
 from livestock_weight.experiments.herd_trials import HerdTrial, agreements, labelled, model_of, prefixed
 from livestock_weight.experiments.layout import Row
 from livestock_weight.experiments.studies import Study
@@ -25,25 +25,18 @@ Folded = list[tuple[np.ndarray, np.ndarray]]  # for each seed, every row's fold 
 
 
 def run_study(table: Table, study: Study) -> None:
-    size = HERDS.get(study.budget, HERDS["other"])
-
-    def measure() -> list[dict[str, Any]]:
-        from livestock_weight.experiments.studies.side_herd import measured_herd
-
-        return measured_herd(study, **size)
-
-    trial = HerdTrial.open(
-        table, study, lambda: kept_sheet("side", size | {"seed": 0}, measure), Choice(features=FEATURES)
-    )
+    size = HERDS.get(study.budget, HERDS["other"]) | {"seed": 0}
+    trial = HerdTrial.open(table, study, lambda: scanned_from_the_side(size), Choice(features=FEATURES))
     herd, models = trial.read(), {model_of(entry): entry for entry in table.entries}
     results = {
         name: [trial.cross_validate(herd, entry, by_animal) for by_animal in (True, False)]
         for name, entry in trial.progress(models.items())
     }
     rows = [row for entry in table.entries if (row := _row(herd, entry, *results[model_of(entry)])).values]
-    trial.write(herd, rows)
+    trial.write(herd, rows, "" if study.data else "The simulator's true parts stand in for PointNet's.")
     predictions = {name: results[name][0][0][1] for name, entry in models.items() if entry.method == "model"}
     kinds = {
+        "weights": (1, 1, functools.partial(_draw_weights, herd)),
         "sizes": (-(-len(herd.measurements) // 3), 3, functools.partial(_draw_sizes, herd)),
         "mae": (1, 1, functools.partial(_draw_bars, rows, "mae", "MAE (kg)")),
         "mape": (1, 1, functools.partial(_draw_bars, rows, "mape", "MAPE (%)")),
@@ -61,6 +54,11 @@ def _row(herd: Herd, entry: Entry, by_animal: Folded, by_scan: Folded) -> Row:
 
     pairs = zip(by_animal, by_scan, strict=True) if folds else ()
     return Row(entry, labelled(entry), [score(*ours) | prefixed("scan", score(*theirs)) for ours, theirs in pairs])
+
+
+def _draw_weights(herd: Herd, grid: Any) -> None:
+    grid[0].hist(herd.weights[np.unique(herd.animals, return_index=True)[1]], 15, edgecolor="white")
+    grid[0].set(xlabel="weight (kg)", ylabel="animals")
 
 
 def _draw_sizes(herd: Herd, grid: Any) -> None:
