@@ -13,6 +13,7 @@ from livestock_weight.inference.cattle import Measurer
 from livestock_weight.reports.measurements import FAILED, MEASUREMENTS, Tally, write_measurements
 
 FAILURES_SHOWN = 3
+SIMULATED_PARTS = "The parts were learned on simulated cattle: check the pictures, and a few animals against a tape."
 
 
 def run(config: dict[str, Any]) -> None:
@@ -55,7 +56,8 @@ def _print(tally: Tally, measurer: Measurer, scans: int, seconds: float) -> None
         print(f"Weighed: {len(weights)} of {len(tally.rows)}{mean}.")
     if noted := sum(bool(row.get("weight_note")) for row in tally.rows):
         print(f"Weights that are absent or in doubt: {noted}. The column `weight_note` says why.")
-    for caveat in filter(
-        None, [*(each.caveat for each in measurer.weighers), measurer.side and measurer.side.run.caveat]
-    ):
-        print(printable(str(caveat)))
+    caveats = [each.caveat for each in measurer.weighers]
+    if measurer.side:
+        caveats += [measurer.side.run.caveat, SIMULATED_PARTS * measurer.side.run.card.simulated]
+    for caveat in filter(None, caveats):
+        print(printable(caveat))

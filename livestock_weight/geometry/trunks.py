@@ -13,7 +13,8 @@ import numpy as np
 from livestock_weight.geometry.ground import CELL_M, Relief
 
 THINNEST_M = 0.075  # half the width of a calf's back
-WIDEST_M = 0.6  # half the width of a lying bull's
+SHORTEST_M = 0.55  # its length
+WIDEST_M = 0.6  # half the width of a lying bull's back
 STEEPEST = 2.4  # rise over run, on a back
 VALLEY_M = 0.05
 NECK = 0.62  # of the back's width: where it gets narrower, the trunk ends
@@ -95,8 +96,8 @@ def _cores(depth: np.ndarray, mask: np.ndarray, window: Window, level: float) ->
         upper, left = upper + window[0].start, left + window[1].start
         box = (slice(upper, upper + rows), slice(left, left + columns))
         deepest = float(depth[box][part].max())
-        if deepest < 1.15 * level or np.hypot(rows, columns) * CELL_M < 2 * deepest < WIDEST_M:
-            continue  # a crumb, or a head
+        if deepest < 1.15 * level or np.hypot(rows, columns) * CELL_M + 2 * level < SHORTEST_M:
+            continue  # a crumb
         if deepest > WIDEST_M or (level >= NECK * deepest and _is_single(part, deepest, level)):
             yield box, part
         else:
@@ -134,7 +135,8 @@ def _trunk(window: Window, core: np.ndarray, top: np.ndarray, smooth: np.ndarray
     axis = np.linalg.eigh((places - centre).T @ (places - centre))[1][:, 1]
     length, width = float(np.ptp(places @ axis)) + CELL_M, 2 * (float(depth[core].max()) + CELL_M)
     height = float(np.quantile(top[core], 0.8))
-    return Trunk(window, back, back, centre, axis, length, width, height, height < STANDING * width)
+    lying = height < min(STANDING * width, HEIGHTS_M[True][1])
+    return Trunk(window, back, back, centre, axis, length, width, height, lying)
 
 
 def _is_cattle(trunk: Trunk, top: np.ndarray, has_ground: bool) -> bool:
@@ -149,8 +151,8 @@ def _is_cattle(trunk: Trunk, top: np.ndarray, has_ground: bool) -> bool:
             and 0.55 * width < height < length / 1.3
         )
     else:
-        sized = lowest < height < highest and 0.72 * height < length < 1.7 * height and height < 3.3 * width
-    if not sized or length < 0.55:
+        sized = lowest < height < highest and 0.7 * height < length < 1.7 * height and 1.2 < height / width < 3.3
+    if not sized or length < SHORTEST_M:
         return False
     along, across = trunk.in_frame(trunk.back)
     terms = np.column_stack([across**2, along**2, across, across * along, across * along**2, along, along**0])

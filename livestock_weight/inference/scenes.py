@@ -137,10 +137,10 @@ def _loses_its_spine(trunk: Trunk, relief: Relief, touching: np.ndarray) -> bool
     spine = np.abs(relief.top[trunk.window] - trunk.height) < 0.13 * trunk.width
     along, across = trunk.in_frame(spine & touching)
     rump = across[(along < -0.3) & (np.abs(across) < 0.6)]
-    if len(rump) and np.ptp(rump) > 0.62:
+    if len(rump) and np.ptp(rump) > 0.68:
         return True
     middle = trunk.places(spine & trunk.back)[np.abs(trunk.in_frame(spine & trunk.back)[0]) < 0.25]
     if not len(middle):
         return False
     clear = cv2.pointPolygonTest(relief.hull, (middle.mean(0) / CELL_M - 0.5).tolist(), True) * CELL_M
-    return clear < 0.145 * trunk.height
+    return clear < 0.13 * trunk.height
