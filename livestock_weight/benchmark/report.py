@@ -15,6 +15,7 @@ TITLES = {
     "animals": "A 1280x720 frame to outlines, by number of animals (untrained weights)",
     "mask_rcnn": "A 640x480 frame to ten animals on torch (untrained weights)",
     "commands": "Whole commands (simulated data)",
+    "clouds": "Cattle scans from above (simulated)",
     "runs": "Trained runs, from a decoded frame",
     "video": "A video through `predict`",
     "aisle": "A frame to weights, by PMEM and by an outline alone",

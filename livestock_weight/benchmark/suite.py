@@ -12,6 +12,7 @@ import torch
 from rich.console import Console
 
 from livestock_weight.benchmark.aisle import time_aisle
+from livestock_weight.benchmark.clouds import time_clouds
 from livestock_weight.benchmark.commands import time_commands
 from livestock_weight.benchmark.inputs import StandIns
 from livestock_weight.benchmark.parts import time_mask_rcnn, time_parts
@@ -32,6 +33,7 @@ SECTIONS: dict[str, Callable[[Stopwatch, StandIns], list[Result]]] = {
     "animals": time_animals,
     "mask_rcnn": time_mask_rcnn,
     "commands": time_commands,
+    "clouds": time_clouds,
 }
 
 

@@ -19,7 +19,7 @@ VERBS = {
     "reproduce": "train, score and write a paper's table and figures: table=cien_lwen/3 [data=lisap data.root=FOLDER]",
     "tune": "search a model's settings on validation data: model=cnn_vit [trials=20] [data=photos data.root=FOLDER]",
     "measure": "find and measure the cattle in 3D scans: source=PATH [weight=RUN]",
-    "simulate": "write simulated data: [kind=video, aisle, sows or sides] output_dir=FOLDER",
+    "simulate": "write simulated data: [kind=video, aisle, sows, sides or pasture] output_dir=FOLDER",
     "export": "write a run as ONNX, for computers without torch: run=RUN",
     "benchmark": "time the models beside their references: [contour=RUN] [peer=JSON]",
 }

@@ -55,7 +55,7 @@ def quote_path(argument: str, verb: str, sweeping: bool) -> str:
     key, _, value = argument.partition("=")
     if key not in PATH_KEYS or value in ("", "null") or value[0] in "'\"":
         return argument
-    if verb in ("benchmark", "reproduce") and value[0] + value[-1] == "[]":  # a list of paths
+    if verb in ("benchmark", "measure", "reproduce") and value[0] + value[-1] == "[]":  # a list of paths
         return argument
     several = sweeping and key != "output_dir" and not Path(value).expanduser().exists()
     return f"{key}={','.join(map(quoted, value.split(',') if several else [value]))}"

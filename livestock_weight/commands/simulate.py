@@ -3,15 +3,21 @@ from typing import Any
 
 from livestock_weight.errors import unknown
 from livestock_weight.experiments.datasets import filling, simulate
+from livestock_weight.extras import require_cattle
 from livestock_weight.files import new_folder
 
-KINDS = ("photos", "video", "aisle", "sows", "sides")
+KINDS = ("photos", "video", "aisle", "sows", "sides", "pasture")
 
 
 def run(config: dict[str, Any]) -> None:
     if config["kind"] not in KINDS:
         raise unknown("kind", config["kind"], KINDS)
     folder, video = new_folder(config["output_dir"], Path("outputs/simulate")), config["video"]
+    if config["kind"] == "pasture":
+        require_cattle()
+        simulate("pasture", folder, config["pasture"])
+        print(f"Wrote a simulated scan. Measure it with: measure source={folder}")
+        return
     if config["kind"] != "video":
         name, group = ("pen", "simulated") if config["kind"] == "photos" else (config["kind"], config["kind"])
         simulate(name, folder, config[name])

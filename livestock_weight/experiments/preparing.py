@@ -44,6 +44,15 @@ class Preparation:
     counts: Counter[str] = field(default_factory=Counter)
     problems: list[str] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        self._by_file: dict[str, Weighing] = {}
+        self._by_id: dict[str, dict[datetime.date | None, Weighing]] = {}
+        for row in self.weighings:
+            if row.image:
+                self._by_file.setdefault(row.image.casefold().replace("\\", "/"), row)
+            if row.animal_id:
+                self._by_id.setdefault(row.animal_id.casefold(), {})[row.date] = row
+
     def run(self, clips: Sequence[Clip], seed: int) -> dict[str, Any]:
         novelty_test(self.duplicates, self.threshold)
         if self.identities:
@@ -100,7 +109,7 @@ class Preparation:
     def _labels(self, moment: Moment, ids: dict[int | None, str | None]) -> tuple[Label, ...]:
         """A frame with no outline gets a label without parts, to carry its video's animal."""
         own = self._row_of(moment.file_name, moment.date)
-        alone = own and Label((), own.weight_kg, own.animal_id or own.image, own.date or moment.date)
+        alone = own and Label((), own.value, own.animal_id or own.image, own.date or moment.date)
         if not moment.animals or (alone and len(moment.animals) == 1):
             return (
                 replace(alone or Label((), date=moment.date), parts=tuple(each.contour for each in moment.animals)),
@@ -109,25 +118,19 @@ class Preparation:
         for animal in moment.animals:
             name = ids.get(animal.track_id)
             row = self._row_for(name, moment.date)
-            weight = row.weight_kg if row and not animal.rejected else None  # a cut outline would teach a wrong size
+            weight = row.value if row and not animal.rejected else None  # a cut outline would teach a wrong size
             labels.append(Label((animal.contour,), weight, name, moment.date))
         return tuple(labels)
 
     def _row_of(self, file_name: str, date: datetime.date | None) -> Weighing | None:
         """The row of a video that shows one animal: by the file's name, or by an id in that or its folder's."""
         path = PurePosixPath(file_name.casefold())
-        named = (
-            row
-            for row in self.weighings
-            if row.image and row.image.casefold().replace("\\", "/") in (str(path), path.name, path.stem)
-        )
+        named = filter(None, map(self._by_file.get, (str(path), path.name, path.stem)))
         by_id = (self._row_for(parse_id(name), date) for name in (path.stem, path.stem.split("_")[0], path.parent.name))
         return next(named, None) or next(filter(None, by_id), None)
 
     def _row_for(self, animal: str | None, date: datetime.date | None) -> Weighing | None:
-        rows = {
-            row.date: row for row in self.weighings if animal and (row.animal_id or "").casefold() == animal.casefold()
-        }
+        rows = self._by_id.get((animal or "").casefold())
         if not rows:
             return None
         only = next(iter(rows.values())) if date is None and len(rows) == 1 else None
