@@ -47,12 +47,14 @@ def describe_herd(herd: Herd, weigher: MeasurementWeigher) -> dict[str, Any]:
 
 
 def list_slips(herd: Herd, build: Build) -> list[str]:
-    expected = build.fill(build.without_slips(herd.values))
+    """In the sheet's own units."""
+    scales = [each.scale for each in herd.measurements]
+    typed, expected = herd.values / scales, build.fill(build.without_slips(herd.values)) / scales
+    names = [each.stem.replace("_", " ") for each in herd.measurements]
     return [
-        f"{herd.labels[row, 3]}: {each.stem} is {herd.values[row, column] / each.scale:.4g}, where the animal's other "
-        f"measurements suggest {expected[row, column] / each.scale:.4g}."
+        f"{herd.labels[row, 3]}: {names[column]!r} is {typed[row, column]:.4g}, where the animal's other "
+        f"measurements suggest {expected[row, column]:.4g}."
         for row, column in np.argwhere(build.mistyped(herd.values))
-        for each in [herd.measurements[column]]
     ]
 
 
