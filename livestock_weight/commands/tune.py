@@ -33,15 +33,14 @@ def run(config: dict[str, Any]) -> None:
         return {key: recipe[key] for key in RECIPE_KEYS} | {"data": locate(recipe["data"])}
 
     space = _space(config, shared)
-    for key, distribution in space.items():  # a misspelt key or a wrong type shows before any training
-        for value in extremes(distribution)[:: max(len(extremes(distribution)) - 1, 1)]:
-            recipe_with({key: value})
+    recipe_with({key: extremes(each)[-1] for key, each in space.items()})  # a wrong key or type shows at once
     folder, resume = _choose_folder(config)
-    judge = judge_for(recipe := recipe_with({}), config["device"])
+    recipe = recipe_with({})
+    judge = judge_for(recipe, config["device"])
     with exclusive(folder):
         remove(folder, [] if resume else [STUDY, f"{STUDY}-journal", *RESULTS])
         try:
-            trials = Search(recipe_with, space, judge, folder, config["prune"]).run(config["trials"])
+            trials = Search(recipe, recipe_with, space, judge, folder, config["prune"]).run(config["trials"])
         except KeyboardInterrupt:
             print(f"To go on, repeat the command with: resume=true output_dir={folder}", file=sys.stderr)
             raise

@@ -144,7 +144,7 @@ def unit_of_weights(cell: object, target: Target = WEIGHT) -> str | None:
     stated = re.findall(
         r"(?=(?:\b[ie]n |[(\[]|units?:? |(?:weights?|backfat)[,:]? )(\w+))", cell_text(cell)[:200].lower()
     )
-    return next((word for word in stated if word in target.scales), None)
+    return next((word for word in stated if word in target.scales and word != "in"), None)
 
 
 def _columns_of_dates(table: Table, named: dict[str, int]) -> list[int]:

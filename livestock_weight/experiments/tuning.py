@@ -63,6 +63,7 @@ def judge_for(recipe: Recipe, device: str) -> Judge:
 
 @dataclass
 class Search:
+    recipe: Recipe  # what the trials share
     recipe_with: Callable[[dict[str, Any]], Recipe]  # a trial's settings to its recipe
     space: Space
     judge: Judge
@@ -79,7 +80,7 @@ class Search:
                 if len(ended) >= FAILED_FROM_THE_START and all(each.state == TrialState.FAIL for each in ended):
                     break
                 # Each trial's draw depends on the results so far alone, so a resumed search is the unbroken one.
-                seed = hash((self.recipe_with({})["seed"], len(ended))) % 2**32
+                seed = hash((self.recipe["seed"], len(ended))) % 2**32
                 study.sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=seed)
                 self._try(study, self._next_trial(study, storage))
             return ended
@@ -99,8 +100,7 @@ class Search:
         study = optuna.create_study(
             storage=storage, study_name="tune", direction="maximize", pruner=pruner, load_if_exists=True
         )
-        recipe = self.recipe_with({})
-        shared = {key: value for key, value in recipe.items() if key != "data"}
+        shared = {key: value for key, value in self.recipe.items() if key != "data"}
         terms = {"settings": repr(shared), "search": repr(sorted(self.space.items())), "data": self.judge.data}
         stored = study.user_attrs.get("terms", terms)
         if changed := [key for key in terms if stored[key] != terms[key]]:
@@ -109,7 +109,7 @@ class Search:
                 "Repeat the first command with resume=true; only trials= may change.",
             )
         study.set_user_attr("terms", terms)
-        own = {key: functools.reduce(_part, key.split("."), recipe) for key in self.space}
+        own = {key: functools.reduce(_part, key.split("."), self.recipe) for key in self.space}
         if not study.trials and all(allows(self.space[key], value) for key, value in own.items()):
             study.enqueue_trial(own, {"own": True})
         return study
