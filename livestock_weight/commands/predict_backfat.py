@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,10 @@ from livestock_weight.data.sow_names import guess_sows, names_a_sow
 from livestock_weight.data.stalls import is_video, list_footage, stills
 from livestock_weight.data.targets import body_condition
 from livestock_weight.errors import UserError, printable
-from livestock_weight.files import choose_folder, exclusive, write_csv, write_json
+from livestock_weight.files import choose_folder, exclusive, read_json, write_csv, write_json
 from livestock_weight.inference.backfat import BackfatMeter, Reading, median_by_sow
-from livestock_weight.training.run import Run, check_not_a_run
+from livestock_weight.machine import usable_cores
+from livestock_weight.training.run import METRICS, Run, check_not_a_run
 
 SOWS_SHOWN = 20
 COLUMNS = ("animal_id", "date", "backfat_mm", "low_mm", "high_mm", "body_condition", "photos", "note")
@@ -38,9 +40,10 @@ def predict_backfat(config: dict[str, Any]) -> None:
 
 
 def _read(meter: BackfatMeter, files: dict[str, Path], problems: list[str]) -> Iterator[Reading]:
-    sows = zip(files.items(), guess_sows(list(files)), strict=True)
-    for (name, path), sow in track(sows, "measuring", len(files), console=Console(stderr=True), transient=True):
-        date = date_in_name(name)
+    """Decoding costs more than the network, so each core takes a file."""
+
+    def read(name: str, sow: str | None) -> Iterator[Reading]:
+        path, date = files[name], date_in_name(name)
         sow = sow or (path.parent.name if names_a_sow(path.parent.name) else None)  # the source may be her folder
         try:
             if not is_video(path):
@@ -49,6 +52,11 @@ def _read(meter: BackfatMeter, files: dict[str, Path], problems: list[str]) -> I
                 yield Reading(f"{name}#{number}", sow or name.rpartition(".")[0], date, meter(image, name))
         except UserError as error:
             problems.append(" ".join(str(error).split()))
+
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        done = pool.map(list[Reading], map(read, files, guess_sows(list(files))))
+        for readings in track(done, "measuring", len(files), console=Console(stderr=True), transient=True):
+            yield from readings
 
 
 def _notes(run: Run, meter: BackfatMeter, readings: list[Reading]) -> list[str]:
@@ -59,6 +67,12 @@ def _notes(run: Run, meter: BackfatMeter, readings: list[Reading]) -> list[str]:
         notes.append(
             f"low_mm to high_mm is a 90% interval, from single photos of {intervals.animals} sows that training never "
             "saw. It holds for the same camera and kind of stall."
+        )
+    scores = read_json(run.folder / METRICS) if (run.folder / METRICS).exists() else {}  # an export has none
+    if errors := scores.get("per_animal_day"):
+        notes.append(
+            f"On the run's {scores['animal_days']} {scores['split']} sows the median was off by "
+            f"{errors['model']['mae']:.2f} mm on average, and the training mean by {errors['mean']['mae']:.2f} mm."
         )
     if run.card.simulated:
         notes.append("The run was trained on simulated sows, and says nothing about real ones.")
@@ -82,7 +96,7 @@ def _write(readings: list[Reading], meter: BackfatMeter, notes: list[str], probl
     write_csv(folder / "animals.csv", COLUMNS, sows)
     classes = dict(sorted(Counter(sow[5] for sow in sows).items()))
     summary = {"photos": len(readings), "sows": len(sows), "body_condition": classes}
-    write_json(folder / "summary.json", summary | {"notes": notes, "problems": problems})
+    write_json(folder / "summary.json", summary | {"notes": notes, "problems": sorted(problems)})
     for sow, date, median, low, high, condition, _, note in sows[:SOWS_SHOWN]:
         interval = f" ({low} to {high})" * (low is not None)
         print(

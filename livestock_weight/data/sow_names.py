@@ -1,5 +1,6 @@
 """Which sow a photo shows, from its folder or from the start of its name."""
 
+import functools
 import re
 import unicodedata
 from collections import defaultdict
@@ -26,6 +27,7 @@ def match_sows(names: Sequence[str], ids: Collection[str]) -> list[str | None]:
     known = {_key(_words(each)): each for each in ids}
     exact = {each.casefold(): each for each in ids}
 
+    @functools.cache
     def find(text: str) -> str | None:
         words = _words(_DATE.sub(" ", text.casefold()))
         starts = [0, *(index + 1 for index, word in enumerate(words) if word in _SOW)][::-1]

@@ -16,6 +16,7 @@ from optuna.trial import FrozenTrial, TrialState
 from livestock_weight.data.leaks import fingerprint
 from livestock_weight.errors import UserError, printable
 from livestock_weight.experiments.datasets import read_data
+from livestock_weight.experiments.planning import digest
 from livestock_weight.experiments.search_space import Space, allows, suggest
 from livestock_weight.experiments.training import Recipe, check_suits, split_for
 
@@ -38,7 +39,7 @@ def judge_for(recipe: Recipe, device: str) -> Judge:
         from livestock_weight.experiments.tabular import open_herd, validation_error
 
         herd = open_herd(recipe["data"])
-        return Judge(lambda own, *_: -validation_error(own), repr(herd.weights.tolist()), herd.simulated)
+        return Judge(lambda own, *_: -validation_error(own), digest(herd.seen()), herd.simulated)
     from livestock_weight.training.session import train_run
 
     if recipe["data"]["folds"] and recipe["data"]["fold"] is None:
@@ -139,8 +140,11 @@ class Search:
         except optuna.TrialPruned:
             study.tell(trial, state=TrialState.PRUNED)
             result = "pruned"
-        except (UserError, MemoryError) as error:  # it diverged, or the model refused its settings
-            trial.set_user_attr("error", result := " ".join(str(error).split()) or "The memory ran out.")
+        except OSError:  # a full disk says nothing about these settings
+            raise
+        except Exception as error:  # it diverged, ran out of memory, or has sizes that do not fit together
+            cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+            trial.set_user_attr("error", result := " ".join(cause.split()))
             study.tell(trial, state=TrialState.FAIL)
         shutil.rmtree(self.folder / TRIAL, ignore_errors=True)
         print(printable(f"Trial {trial.number}, {' '.join(overrides_of(trial.params))}: {result}"), file=sys.stderr)

@@ -3,7 +3,7 @@
 import datetime
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from livestock_weight.data.targets import BACKFAT
 from livestock_weight.errors import UserError
 from livestock_weight.inference.held_out import load_intervals
 from livestock_weight.inference.intervals import Intervals
-from livestock_weight.inference.runtimes import load_outliner, load_scale
+from livestock_weight.inference.runtimes import for_threads, load_outliner, load_scale
 from livestock_weight.tasks.decoding import MIN_SCORE, Outliner
 from livestock_weight.tasks.weighing import Scale, check_stall
 from livestock_weight.training.run import Run
@@ -36,13 +36,14 @@ class BackfatMeter:
             raise UserError(f"{run.folder} {cause}.", "Leave contour= out." if of_photos else "Add contour=RUN.")
         scale, outlines = load_scale(run, runtime, device), Run.open(contour, "contour") if contour else None
         outliner = load_outliner(outlines, runtime, device) if outlines else None
+        scale = replace(scale, network=for_threads(scale.network)[0])
         return cls(scale, load_intervals(run, outlines, scale), outliner)
 
     def __call__(self, photo: np.ndarray, name: str = "The photo") -> float:
         """RGB uint8 (H, W, 3) to mm. Of several outlined animals, the one nearest the middle is measured."""
         size = np.array(photo.shape[1::-1])
         if self.outliner is None:
-            check_stall(name, *size, self.scale.profile)
+            check_stall(name, size[0], size[1], self.scale.profile)
             outline = np.empty((0, 2))
         elif animals := self.outliner([photo], MIN_SCORE)[0]:
             outline = min((each.contour for each in animals), key=lambda ring: np.hypot(*(ring.mean(0) - size / 2)))

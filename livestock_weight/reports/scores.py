@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from livestock_weight.data.leaks import count_leaks
-from livestock_weight.data.records import Dataset, Label
+from livestock_weight.data.records import Dataset, Frame, Label
 from livestock_weight.data.stalls import crop_shares
 from livestock_weight.data.targets import BACKFAT, body_condition, target_of
 from livestock_weight.errors import UserError, unknown
@@ -73,9 +73,8 @@ def score_run(
         return Scores(score_parts(load_network(run, runtime, device), card.profile, frames, metrics, folder))
     _check_fit(run, dataset)
     scale = load_scale(run, runtime, device, view)
-    if dataset.crop and "crop" in card.profile:  # the stall may be elsewhere in these photos
-        crop = crop_shares(dataset.crop, card.profile["frame_size"])
-        scale = replace(scale, profile=card.profile | {"crop": crop})
+    if dataset.crop not in (None, card.data.get("crop")) and "crop" in card.profile:
+        scale = replace(scale, profile=card.profile | {"crop": _moved_crop(dataset.crop, frames[0], card.profile)})
     metrics |= {key: card.profile[key] for key in ("target", "unit", "gflops") if key in card.profile}
     outlines = match_outlines(load_outliner(contour, runtime, device), frames) if contour else None
     metrics["view"] = view
@@ -99,6 +98,15 @@ def _check_fit(run: Run, dataset: Dataset) -> None:
             f"{run.folder} is a model of {kinds[not dataset.has_outlines]}, not of {kinds[dataset.has_outlines]}.",
             "Give data of the kind that it was trained on.",
         )
+
+
+def _moved_crop(crop: object, frame: Frame, profile: dict[str, Any]) -> list[float]:
+    """The stall may be elsewhere in other photos, but a box of another size would change how large a sow seems."""
+    shares = crop_shares(crop, (frame.width, frame.height))
+    own, trained = (np.subtract(box[2:], box[:2]) for box in (shares, profile["crop"]))
+    if not np.allclose(own, trained, rtol=0.01):
+        raise UserError(f"data.crop={crop} is not of the size that the run was trained on.", "Set data.crop=null.")
+    return shares
 
 
 def pool_folds(folds: Sequence[Scores], folder: Path) -> Scores:

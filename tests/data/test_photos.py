@@ -66,6 +66,7 @@ def test_a_frames_number_is_never_taken_for_a_sow(tmp_path):
         "animal_id,backfat thickness\n1,17.5 mm\n2,1.4cm\n12,21mm\n7,n/a\n",
         "sow,2021-07-12\n1,17.5\n2,14\n12,21\n",
         "file,sow,thickness_mm\n1/001.jpg,1,17.5\n1\\002.jpg,1,17.5\n2/001.jpg,2,14\n12/002,12,21\n",
+        "sow,image,P2\n1,001.jpg,17.5\n1,002.jpg,17.5\n2,001.jpg,14\n12,002.jpg,21\n",
         "photo,backfat\n1/001.jpg,17.5\n1/002.jpg,17.5\n2/001.jpg,14\n12/002.jpg,21\n",
     ],
 )

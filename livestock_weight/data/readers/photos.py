@@ -13,7 +13,7 @@ from livestock_weight.data.dates import date_in_name
 from livestock_weight.data.images import image_size
 from livestock_weight.data.readers.weights import add_values
 from livestock_weight.data.records import Dataset, Frame, Label
-from livestock_weight.data.sow_names import guess_sows, match_sows
+from livestock_weight.data.sow_names import guess_sows, match_sows, names_a_sow
 from livestock_weight.data.stalls import is_video, list_footage, save_jpeg, stills
 from livestock_weight.data.tables import TABLE_SUFFIXES
 from livestock_weight.data.targets import BACKFAT
@@ -32,7 +32,8 @@ def read_photos(root: Path, weigh_sheet: Path | None, date_order: str | None) ->
     sheet = weigh_sheet or _find_sheet(root, date_order)
     rows = read_weigh_sheet(sheet, date_order, repairs, BACKFAT)
     names = list(files)
-    sows = match_sows(names, sorted({row.animal_id for row in rows if row.animal_id and not row.image}))
+    listed = Counter(row.image for row in rows)  # a row that names a file of its own needs no id to be matched
+    sows = match_sows(names, sorted({row.animal_id or "" for row in rows if not row.image or listed[row.image] > 1}))
     if not any(sows) and not any(row.image for row in rows):
         raise UserError(
             f"No photo names a sow of {sheet}. Its first is {rows[0].animal_id}, and the first photo is {names[0]}.",
@@ -48,7 +49,7 @@ def read_photos(root: Path, weigh_sheet: Path | None, date_order: str | None) ->
     add_values(dataset, sheet, rows, BACKFAT)
     if unnamed := sum(not (frame.labels[0].animal_id or frame.labels[0].backfat_mm) for frame in frames):
         repairs["images left unmeasured: the sheet has no thickness for them"] += unnamed
-    splits = defaultdict(list)
+    splits: dict[str, list[Frame]] = defaultdict(list)
     for frame in _with_sows([frame for frame in frames if frame.labels[0].backfat_mm], repairs):
         splits[_SPLITS.get(frame.file_name.partition("/")[0].lower(), "train")] += _pictures(frame)
     return replace(dataset, splits=dict(splits))
@@ -97,8 +98,9 @@ def _with_sows(frames: list[Frame], repairs: Counter[str]) -> Iterator[Frame]:
     sizes, values = Counter(guesses), defaultdict(set)
     for frame, guess in zip(frames, guesses, strict=True):
         values[guess].add(frame.labels[0].backfat_mm)
-    # A sow is measured on a few days at most. More thicknesses than that are of a folder of many sows.
-    sows = [guess if len(values[guess]) <= max(sizes[guess] // 2, 1) and len(values) > 1 else None for guess in guesses]
+    # A folder with a thickness for nearly every photo holds many sows, as do one or two that hold everything.
+    likely = {guess for guess, own in values.items() if len(own) <= max(sizes[guess] // 2, 1) and len(values) > 2}
+    sows = [guess if guess in likely or names_a_sow(guess or "") else None for guess in guesses]
     runs = itertools.groupby(zip(frames, sows, strict=True), lambda pair: pair[1] or pair[0].labels[0].backfat_mm)
     for _, run in runs:
         pairs = list(run)

@@ -41,7 +41,7 @@ def draw_conditions(canvas: Canvas) -> None:
     with canvas.panels([], 1, 1, (6.4, 4.2)) as ((axes,),):
         for number, stage in enumerate(stages):
             places = classes - 0.4 + 0.8 * (number + 0.5) / len(stages)
-            bars = axes.bar(places, [counts[stage, each] for each in classes], 0.8 / len(stages), label=stage)
+            bars = axes.bar(places, [counts[stage, each] for each in classes.tolist()], 0.8 / len(stages), label=stage)
             axes.bar_label(bars)
         axes.set(xlabel="body condition score", ylabel="sows", xticks=classes)
         axes.legend(title="gestation")
