@@ -15,12 +15,12 @@ from livestock_weight.extras import require_cattle
 CLOUD_SUFFIXES = (".pcd", ".ply", ".las", ".laz", ".obj", ".stl", ".xyz")
 MAX_POINTS = 50_000_000
 MAX_BYTES = 3_000_000_000
-MAX_PARSED_BYTES = 300_000_000  # of an OBJ, an STL or a text PLY, which trimesh holds as Python objects
+MAX_PARSED_BYTES = 300_000_000  # of an OBJ, an STL or a text PLY with faces, which trimesh holds as Python objects
 METRES_PER_UNIT = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "in": 0.0254}
 # The file's axes that become x, y and z. Each is a rotation, so left and right stay as they were.
 UP_AXES = {"z": "x y z", "-z": "x -y -z", "y": "x -z y", "-y": "x z -y", "x": "y z x", "-x": "y -z -x"}
 COARSEST_STEP_M, FARTHEST_M = 0.02, 1e11
-_LAS_CHUNK = 1_000_000
+_LAS_CHUNK, _MOST_ON_FACES = 1_000_000, 5_000_000  # points
 _HEADER_BYTES = 65_536
 
 Surface = tuple[np.ndarray, np.ndarray | None]  # points in the file's own number type, and triangles if it has any
@@ -84,8 +84,8 @@ def find_clouds(source: str | Path) -> list[Path]:
 
 
 def _read(path: Path) -> Surface:
-    readers: dict[str, Callable[[Path], Surface]] = {".pcd": _pcd, ".las": _las, ".laz": _las}
-    readers |= dict.fromkeys([".ply", ".obj", ".stl"], _mesh)
+    readers: dict[str, Callable[[Path], Surface]] = {".pcd": _pcd, ".ply": _ply, ".las": _las, ".laz": _las}
+    readers |= dict.fromkeys([".obj", ".stl"], _mesh)
     readers |= dict.fromkeys([".xyz", ".txt", ".csv", ".tsv", ".asc", ".pts"], _text)
     suffix = path.suffix.lower()
     if not path.is_file():
@@ -151,29 +151,39 @@ def _las(path: Path) -> Surface:
     return points, None
 
 
-def _mesh(path: Path) -> Surface:
+def _ply(path: Path) -> Surface:
+    with path.open("rb") as file:
+        header = file.read(_HEADER_BYTES).partition(b"end_header")[0]
+    counts = {name: int(count) for name, count in re.findall(rb"(?m)^element (\w+) (\d+)", header)}
+    _check_size(path, count := counts[b"vertex"])
+    if b"format ascii" not in header:
+        surface = _mesh(path)
+    elif not counts.get(b"face") and next(iter(counts)) == b"vertex":  # trimesh would take ten times the memory
+        names = re.findall(rb"(?m)^property \w+ (\w+)", header)
+        columns, titles = [names.index(axis) for axis in (b"x", b"y", b"z")], header.count(b"\n") + 1
+        surface = np.loadtxt(path, skiprows=titles, max_rows=count, usecols=columns, ndmin=2, encoding="latin-1"), None
+    else:  # as with PCD, the text has more digits than its declared type
+        _check_size(path, limit=MAX_PARSED_BYTES)
+        wide = re.sub(rb"property float(32)? ", b"property double ", header)
+        surface = _mesh(path, wide + path.read_bytes()[len(header) :])
+    if len(surface[0]) < count:
+        raise EOFError
+    return surface
+
+
+def _mesh(path: Path, content: bytes | None = None) -> Surface:
     from trimesh.exchange.load import mesh_loaders
     from trimesh.geometry import triangulate_quads
 
     kind = path.suffix.lower()[1:]
-    with path.open("rb") as file:
-        header = file.read(_HEADER_BYTES).partition(b"end_header")[0] if kind == "ply" else b""
-        declared = re.search(rb"element vertex (\d+)", header)
-        _check_size(path, count := int(declared[1]) if declared else 0)
-        file.seek(0)
-        if b"format binary" not in header:
-            _check_size(path, limit=MAX_PARSED_BYTES)
-        if b"format ascii" in header:  # as with PCD, the text has more digits than its declared type
-            wide = re.sub(rb"property float(32)? ", b"property double ", header)
-            file = io.BytesIO(wide + path.read_bytes()[len(header) :])  # type: ignore[assignment]
+    _check_size(path, limit=MAX_BYTES if kind == "ply" else MAX_PARSED_BYTES)
+    with io.BytesIO(content) if content else path.open("rb") as file:
         loaded = mesh_loaders[kind](file, file_type=kind, skip_materials=True, fix_texture=False, maintain_order=True)
     parts = [part for part in loaded.get("geometry", {"": loaded}).values() if "vertices" in part]
     if not parts:
         return np.empty((0, 3)), None
     starts = np.cumsum([0, *(len(part["vertices"]) for part in parts)])
     points = np.concatenate([part["vertices"][:, :3] for part in parts])
-    if len(points) < count:
-        raise EOFError
     triangles = [
         triangulate_quads(part["faces"]) + start
         for part, start in zip(parts, starts, strict=False)
@@ -181,15 +191,17 @@ def _mesh(path: Path) -> Surface:
     ]
     if not triangles:
         return points, None
+    if kind == "ply":
+        return points, triangles[0]
     # An STL repeats each vertex for every face, and an OBJ for every material.
-    points, renumbered = (points, np.arange(count)) if kind == "ply" else np.unique(points, axis=0, return_inverse=True)
+    points, renumbered = np.unique(points, axis=0, return_inverse=True)
     return points, renumbered.ravel()[np.concatenate(triangles)]
 
 
 def _on_faces(triangles: np.ndarray, spacing_m: float) -> np.ndarray:
     sides = triangles[:, 1:] - triangles[:, :1]
     areas = np.nan_to_num(np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1), posinf=0) / 2
-    counts = (areas / max(spacing_m**2, areas.sum() / _LAS_CHUNK / 5)).astype(int)
+    counts = (areas / max(spacing_m**2, areas.sum() / _MOST_ON_FACES)).astype(int)
     face = np.repeat(np.arange(len(areas)), counts)
     shares = np.random.default_rng(0).dirichlet(np.ones(3), len(face))[:, 1:]
     return triangles[face, 0] + np.einsum("ns,nsd->nd", shares, sides[face])

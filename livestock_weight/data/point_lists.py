@@ -13,15 +13,16 @@ from livestock_weight.errors import UserError
 TITLE_LINES = 50
 _REMEDY = "Give each point one line that starts with its x, y and z."
 _NAMES = ({"x", "e", "east", "easting"}, {"y", "n", "north", "northing"}, {"z", "h", "height", "elevation"})
+_LABELS = {"label", "labels", "part", "class", "classification", "segment"}
 
 
 def read_point_list(path: Path, columns: int = 3) -> np.ndarray:
-    """(N, columns) float64: x, y and z, which a header may place anywhere, then the columns after them."""
+    """(N, columns) float64: x, y, z and, as a fourth, a label. A header may place each of them anywhere."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:  # only a title can hold other letters
         opening = list(islice(file, TITLE_LINES))
         skipped, delimiter = _first_point(path, opening)
-        wanted = _axes(opening[:skipped], delimiter)
-        wanted += range(max(wanted) + 1, max(wanted) + columns - 2)
+        wanted = _axes(opening[:skipped], delimiter)[:columns]
+        wanted += range(max(wanted) + 1, max(wanted) + 1 + columns - len(wanted))
         file.seek(0)
         place = [skipped, ""]
 
@@ -56,7 +57,7 @@ def _axes(titles: list[str], delimiter: str | None) -> list[int]:
         names = [cell.partition("_")[0] for cell in _cells(plain, delimiter)]
         found = [[index for index, name in enumerate(names) if name in axis] for axis in _NAMES]
         if all(found):
-            return [places[0] for places in found]
+            return [places[0] for places in found] + [index for index, name in enumerate(names) if name in _LABELS][:1]
     return [0, 1, 2]
 
 

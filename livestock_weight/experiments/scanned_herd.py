@@ -26,7 +26,7 @@ def measure_herd(
     """A row for each scan that gave all its posture's measurements. The animals take turns, each time in a new pose."""
     rng, rows = np.random.default_rng(seed), []
     weights, days = rng.normal(*HERD_KG, animals), rng.integers(MOST_DAYS_APART + 1, size=animals)
-    for index in np.arange(scans) % animals:
+    for index in (scan % animals for scan in range(scans)):
         cow = random_cow(weights[index] + DAILY_GAIN_KG * days[index], np.random.default_rng([seed, index, 1]))
         height, speed = int(rng.choice(FLIGHT_HEIGHTS_M)), int(rng.choice(FLIGHT_SPEEDS_M_S))
         flight = Flight(points_per_m2=60_000 / (height * speed**0.7), noise_m=0.0007 * height)

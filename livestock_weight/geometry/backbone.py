@@ -25,7 +25,7 @@ USUAL_HEIGHT_M, USUAL_BACK_M2 = 1.13, 0.6
 HIP_M = 0.4  # from the rear
 FROM_THE_HIP_M = {"withers": (0.55, 0.8), "waist": (-0.4, 0.0), "hip": (-0.03, 0.03), "back": (0.0, 0.5)}
 ABDOMEN_M, ABDOMEN_ABOVE_M = (0.1, 0.9), 0.6
-SLICE_M, FEWEST_IN_A_SLICE, SLICINGS = 0.01, 8, 5
+SLICE_M, FEWEST_IN_A_SLICE, SLICINGS = 0.01, 10, 5
 # Of `loneliness`. Beams that graze the flanks may leave a halo of false points, which needs the stricter limit.
 STRAY, STRAY_IN_A_HALO = 2.0, 1.25
 HALO = 0.001  # of the abdomen's points, beyond its sides
@@ -74,8 +74,8 @@ def _rear(points: np.ndarray, trunk: Trunk) -> float:
 def _backbone(points: np.ndarray, rear: float, scale: float, width: float, shift: float) -> np.ndarray:
     """The highest point of each slice from the rear forward, less those that cannot be on the spine."""
     points = points[(points[:, 0] > rear) & (np.abs(points[:, 1]) < 0.6 * width)]
-    per_metre = max((points[:, 0] < rear + scale).sum(), 1) / scale
-    thickness = max(SLICE_M * scale, FEWEST_IN_A_SLICE / per_metre)
+    in_a_slice = max((points[:, 0] < rear + scale).sum(), 1) * SLICE_M
+    thickness = SLICE_M * scale * min(max(FEWEST_IN_A_SLICE / in_a_slice, 1) ** 2, 8)
     slices = ((points[:, 0] - rear) / thickness + shift).astype(int)
     order = np.lexsort((points[:, 2], slices))
     tops = points[order[np.flatnonzero(np.diff(slices[order], append=-1))]]

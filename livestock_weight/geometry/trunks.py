@@ -143,7 +143,7 @@ def _is_cattle(trunk: Trunk, top: np.ndarray, has_ground: bool) -> bool:
     length, width, height = trunk.length, trunk.width, trunk.height
     lowest, highest = HEIGHTS_M[trunk.lying]
     if not has_ground:
-        sized = 0.8 < length < 2.2 and 0.36 < width < length / 1.35 and height > 0.5 * width
+        sized = 0.75 < length < 2.2 and 0.36 < width < length / 1.35 and height > 0.5 * width
     elif trunk.lying:
         sized = (
             lowest < height < highest
@@ -151,14 +151,18 @@ def _is_cattle(trunk: Trunk, top: np.ndarray, has_ground: bool) -> bool:
             and 0.55 * width < height < length / 1.3
         )
     else:
-        sized = lowest < height < highest and 0.7 * height < length < 1.7 * height and 1.2 < height / width < 3.3
+        sized = lowest < height < highest and 0.62 * height < length < 1.7 * height and 1.2 < height / width < 3.3
     if not sized or length < SHORTEST_M:
         return False
     along, across = trunk.in_frame(trunk.back)
     terms = np.column_stack([across**2, along**2, across, across * along, across * along**2, along, along**0])
     fit = np.linalg.lstsq(terms, top[trunk.back])[0]
     dome = -fit[0] / 4  # the fall from the spine to either side
-    return bool(dome > 0.16 * width and not (trunk.lying and _is_a_prism(along, across, top[trunk.back])))
+    if trunk.lying and has_ground:
+        return bool(dome > 0.16 * width and not _is_a_prism(along, across, top[trunk.back]))
+    rough = np.median(np.abs(terms @ fit - top[trunk.back])) > 0.035 * width
+    short = length < (0.76 * height if has_ground else 0.9)
+    return bool(dome > 0.16 * width and not (rough and short))  # which is a head that moved, or a fence's corner
 
 
 def _is_a_prism(along: np.ndarray, across: np.ndarray, heights: np.ndarray) -> bool:
@@ -170,14 +174,13 @@ def _is_a_prism(along: np.ndarray, across: np.ndarray, heights: np.ndarray) -> b
 
 def _heads(trunks: dict[int, Trunk]) -> set[int]:
     """A bull's head and neck are as large as a calf, and are told from one by the bull behind them."""
-    numbers = np.array(list(trunks), int)
-    sizes = np.array([[*each.centre, each.length, each.height] for each in trunks.values()]).reshape(-1, 4)
     heads = set()
-    for trunk in trunks.values():
-        offsets = sizes[:, :2] - trunk.centre
-        ahead, apart = np.abs(offsets @ trunk.forward), np.linalg.norm(offsets, axis=1)
-        near = (ahead > 0.4 * trunk.length) & (apart < 0.65 * trunk.length + sizes[:, 2] / 2)
-        heads.update(numbers[near & (sizes[:, 2] < 0.6 * trunk.length) & (sizes[:, 3] > 0.7 * trunk.height)].tolist())
+    for number, head in trunks.items():
+        for trunk in trunks.values() if head.length < _LONGEST_HEAD_M else ():
+            small = head.length * head.width < 0.42 * trunk.length * trunk.width and head.height > 0.7 * trunk.height
+            offset = head.centre - trunk.centre
+            if small and 0.4 * trunk.length < abs(offset @ trunk.forward) <= np.hypot(*offset) < 1.1 * trunk.length:
+                heads.add(number)
     return heads
 
 
@@ -209,5 +212,5 @@ def _head_votes(trunk: Trunk, top: np.ndarray, solid: np.ndarray) -> float:
         carried_on = (beyond & (heights > level - 0.7 * trunk.width)).sum() * CELL_M**2 / trunk.width**2
         flat = (quarter & (heights > level - 0.15 * trunk.width)).sum() * CELL_M**2 / (trunk.length * trunk.width)
         signs.append([carried_on / 0.15, -np.log(flat) / 0.3, -level / trunk.width / 0.15])
-    neck, narrow_withers, high_rump = np.clip(np.subtract(*signs), -1.5, 1.5)
+    neck, narrow_withers, high_rump = np.clip(np.array(signs[0]) - signs[1], -1.5, 1.5)
     return float(neck + narrow_withers + high_rump)

@@ -151,7 +151,7 @@ def _from_above(points: np.ndarray, ground_z: float | None, on_progress: Callabl
 
 
 def _nothing_found(name: str, points: np.ndarray, scan: Scan, keys: str) -> UserError:
-    size = " x ".join(f"{np.ptp(column):.3g}" for column in points.T)
+    size = " x ".join(f"{float(f'{np.ptp(column):.3g}'):,g}" for column in points.T)
     cut = f" Its edge cuts through {len(scan.cut)} that may be." * bool(scan.cut)
     return UserError(
         f"{name} holds no whole animal of a plausible size. "

@@ -66,7 +66,7 @@ def _sightings(points: np.ndarray, origin: np.ndarray, relief: Relief, trunks: l
     for trunk, near in zip(trunks, around, strict=True):
         wanted[trunk.window] |= near | trunk.body
     rows, columns = cells_of(points)
-    kept = np.flatnonzero(wanted.ravel()[rows * wanted.shape[1] + columns])
+    kept = np.flatnonzero(wanted.ravel()[rows * relief.top.shape[1] + columns])
     kept = kept[np.argsort(rows[kept].astype(np.uint16), kind="stable")]
     coordinates, rows, columns = points.T.take(kept, 1), rows[kept], columns[kept]
     for trunk, near, cut in zip(trunks, around, _cut_by_the_edge(relief, trunks), strict=True):
@@ -78,6 +78,8 @@ def _sightings(points: np.ndarray, origin: np.ndarray, relief: Relief, trunks: l
         levels, close = relief.ground[trunk.window].take(cells), np.flatnonzero(near.take(cells))
         close = close[:: 1 + len(close) // _MOST_AROUND]
         if not _is_seen_from_above(trunk, relief, near, cells[close], local[close, 2] - levels[close]):
+            continue
+        if trunk.lying and _is_by_a_wall(local[close].astype(float)):
             continue
         plane = _own_ground(local[close].astype(float), levels[close], relief.ground_seen)
         forward = np.append(trunk.forward, 0) - plane.normal * (trunk.forward @ plane.normal[:2])
@@ -109,6 +111,12 @@ def _is_seen_from_above(trunk: Trunk, relief: Relief, near: np.ndarray, cells: n
     return bool(beneath < 0.1 and (above < 0.1 and ringed > 0.35 if trunk.lying else above < 0.5 and ringed > 0.03))
 
 
+def _is_by_a_wall(points: np.ndarray) -> bool:
+    """Whether their main plane is upright, as the ground is when z is not up."""
+    plane = fit_plane(points[:: 1 + len(points) // 1000], 2 * GROUND_TOLERANCE_M)
+    return bool(plane and plane.normal[2] < 0.5)
+
+
 def _own_ground(points: np.ndarray, levels: np.ndarray, seen: bool) -> Plane:
     """From the points around the animal or, where neighbours hide them, from the relief's ground under those."""
     wider = plane_through(np.column_stack([points[:, :2], levels])[:: 1 + len(points) // 200])
@@ -136,9 +144,11 @@ def _loses_its_spine(trunk: Trunk, relief: Relief, touching: np.ndarray) -> bool
     """Whether the edge crosses the rump at its full width, or runs close along the spine. Crops do shave both."""
     spine = np.abs(relief.top[trunk.window] - trunk.height) < 0.13 * trunk.width
     along, across = trunk.in_frame(spine & touching)
-    rump = across[(along < -0.3) & (np.abs(across) < 0.6)]
-    if len(rump) and np.ptp(rump) > 0.68:
-        return True
+    short = trunk.length < 0.8 * trunk.height  # may be half an animal, whose ends cannot be told apart
+    for end in (along < -0.3, short & (along > 0.3)):
+        crossed = across[end & (np.abs(across) < 0.6)]
+        if len(crossed) and np.ptp(crossed) > (0.35 if short else 0.62):
+            return True
     middle = trunk.places(spine & trunk.back)[np.abs(trunk.in_frame(spine & trunk.back)[0]) < 0.25]
     if not len(middle):
         return False

@@ -61,7 +61,7 @@ def scan_pasture(
     plots = iter((rng.permutation(np.argwhere(np.ones(size))) + 0.5) * PLOT_M)
     troughs = [next(plots), next(plots)]
     herd: list[Placed] = []
-    groups = []
+    groups: list[Mesh] = []
     while len(herd) < animals:
         centre, heading = next(plots) + rng.uniform(-0.4, 0.4, 2), rng.uniform(-np.pi, np.pi)
         down, count = bool(rng.random() < lying), min(1 + (len(groups) % 4 == 1), animals - len(herd))
