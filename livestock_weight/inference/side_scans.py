@@ -64,7 +64,8 @@ class SideMeasurer:
 
     def __call__(self, points: np.ndarray) -> SideView:
         """(N, 3) metres with z up: one standing animal at any heading, with or without the floor."""
-        animal = thinned(find_animal(thinned(np.asarray(points, float), READ_POINTS))[0], KEPT_POINTS)
+        points = thinned(points[np.isfinite(points).all(1)], READ_POINTS).astype(float)
+        animal = thinned(find_animal(points)[0], KEPT_POINTS)
         return measure_parts(animal, self.label(animal))
 
 

@@ -27,7 +27,9 @@ def draw_parts(axes: Any, points: np.ndarray, parts: np.ndarray, names: Sequence
 def draw_side(view: SideView, title: str, path: Path) -> None:
     """From the side, from above, and the chest's section."""
     failed = [f"{each}." for each in describe_causes(view.causes)]
-    with panels(path, " Not measured: ".join([title, *failed]), 1, 3, (4.4, 3.6)) as ((side, above, chest),):
+    with panels(path, " Not measured: ".join([title.rstrip(".") + ".", *failed]), 1, 3, (4.4, 3.6)) as (
+        (side, above, chest),
+    ):
         for axes, shown, name in ((side, [0, 2], "from the side (m)"), (above, [0, 1], "from above")):
             draw_parts(axes, view.points[:, shown], view.parts, BODY_PARTS, name)
             for key, line in view.marks.items():

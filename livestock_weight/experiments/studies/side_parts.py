@@ -51,13 +51,8 @@ def run_study(table: Table, study: Study) -> None:
             rows.append(Row(entry, entry.labels | {"Part": part}, [_scores(*each, part) for each in results]))
     assert first is not None
     job, test = first
-    text = describe(table, job)
-    sheet = tabulate(table, rows, text)
-    sheet.write(study.folder, table.stem)
-    print(sheet.markdown(), flush=True)
-    for figure in table.figures:
-        path, title = figure_path(table, study, figure.name), f"{figure.title}. {text}"
-        if figure.kind == "history":
+    for kind, path, title in publish(table, study, rows, describe(table, job)):
+        if kind == "history":
             _draw_history(read_json(next(iter(job.parts)) / METRICS)["history"], path, title)
         else:
             _draw_errors(evenly(test, SHOWN), path, title)
@@ -86,8 +81,13 @@ def describe(table: Table, job: Job) -> str:
     return f"{text} This is not a reproduction, which needs {table.published_on} and budget=paper."
 
 
-def figure_path(table: Table, study: Study, name: str) -> Path:
-    return study.folder / f"{'-'.join([*table.name.split('/')[:-1], name])}.png"
+def publish(table: Table, study: Study, rows: list[Row], text: str) -> list[tuple[str, Path, str]]:
+    """Writes the table, and gives the kind, path and title of each figure that is still to draw."""
+    sheet, paper = tabulate(table, rows, text), table.name.split("/")[:-1]
+    sheet.write(study.folder, table.stem)
+    print(sheet.markdown(), flush=True)
+    paths = (study.folder / f"{'-'.join([*paper, figure.name])}.png" for figure in table.figures)
+    return [(figure.kind, path, f"{figure.title}. {text}") for figure, path in zip(table.figures, paths, strict=True)]
 
 
 def _label(job: Job, device: str) -> tuple[list[_Labelled], list[_Labelled]]:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from livestock_weight.experiments.layout import Row, tabulate
+from livestock_weight.experiments.layout import Row
 from livestock_weight.experiments.planning import NotApplicable
 from livestock_weight.experiments.side_herd import herd_scans, with_true_parts
 from livestock_weight.experiments.studies import Study
-from livestock_weight.experiments.studies.side_parts import describe, figure_path, open_planner, trained
+from livestock_weight.experiments.studies.side_parts import describe, open_planner, publish, trained
 from livestock_weight.experiments.tables import Table
 from livestock_weight.inference.side_scans import SIDE_MEASUREMENTS, SideMeasurer, SideView
 from livestock_weight.reports.pictures import panels
@@ -43,14 +43,10 @@ def run_study(table: Table, study: Study) -> None:
     text = f"{animals} new simulated cattle of 300 to 600 kg, one scan each. {describe(table, job)}"
     if closed := [view.closed for view in views if view.ellipse]:
         text += f" The median chest was {np.median(closed):.0%} closed."
-    sheet = tabulate(table, rows, text)
-    sheet.write(study.folder, table.stem)
-    print(sheet.markdown(), flush=True)
-    for figure in table.figures:
-        path, title = figure_path(table, study, figure.name), f"{figure.title}. {text}"
-        if figure.kind == "alignment":
+    for kind, path, title in publish(table, study, rows, text):
+        if kind == "alignment":
             _draw_alignment(scans[0], views[0], path, title)
-        elif figure.kind == "measuring":
+        elif kind == "measuring":
             draw_side(views[0], title, path)
         else:
             _draw_agreement(true, _table([view.values for view in views]), path, title)
