@@ -15,7 +15,7 @@ task:
   augment: {rotation: 10.0, flip: true, points: 128, random_points: false, noise: 0.0}
 
 train:
-  steps: 2000
+  steps: 1500
   max_minutes: 12.0
   batch_size: 16
   optimiser: muon
