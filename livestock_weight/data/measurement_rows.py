@@ -17,6 +17,7 @@ from livestock_weight.data.values import KG_PER_UNIT, cell_text, decimal_mark, p
 from livestock_weight.errors import UserError, unknown
 
 MAX_COLUMNS = 500
+FOOT_ROWS = 12  # more rows without an id are animals
 _UNIT_WORDS = {*KG_PER_UNIT, *(unit for units in UNITS.values() for unit in units)}
 _NOT_AN_ANIMALS = "(?!.*(sire|dam|pen|farm|herd|group|lot|scan|flight|image|row|record|sample|breed|parity|lactation))"
 _ID = re.compile(f"{_NOT_AN_ANIMALS}(uid|vid|bull|steer|heifer|identi.*|vaca|brinco|.+ (id|tag|no|nr|number)|id .+)")
@@ -75,6 +76,12 @@ class Rows:
     def headed(self, *names: str) -> Column | None:
         return next((column for name in names for column in self.columns if header_name(column.header) == name), None)
 
+    @property
+    def map_numbers(self) -> Column | None:
+        """`measure` numbers the animals of each scan anew."""
+        column = self.headed("scan") and self.headed("animal")
+        return column if column and all(map(str.isdecimal, column.texts)) else None
+
     def with_role(self, role: str) -> Column | None:
         return next((column for column in self.columns if role in dict(roles_of(column.header))), None)
 
@@ -127,7 +134,7 @@ def id_column(rows: Rows, named: str | None) -> Column | None:
     ranked = [(rank, column) for column in rows.columns if (rank := id_rank(column)) is not None and any(column.texts)]
     if rows.columns and not ranked and _may_be_ids(rows.columns[0], rows.named_by_user):
         return rows.columns[0]
-    ranked.sort(key=lambda pair: (pair[1].counts_rows, pair[0], len(set(pair[1].texts))))
+    ranked.sort(key=lambda pair: (pair[1].counts_rows or pair[1] is rows.map_numbers, pair[0], len(set(pair[1].texts))))
     return ranked[0][1] if ranked else None
 
 
@@ -198,16 +205,16 @@ def _read_table(path: Path, table: Table, named: set[str], animal: str | None, r
 
 
 def _are_animals(body: list[Row], ids: list[str]) -> list[bool]:
-    """Below a list of numbered animals, a row headed by words is a summary in any language."""
+    """Below a list of numbered animals, the few rows with no such id are summaries, in any language or none."""
     labels = [next(filter(None, map(cell_text, row))) for row in body]
     listed = [
         not (is_summary(label) or is_summary(own) or (_is_remark(row) and (label != own or own.count(" ") > 1)))
         for row, label, own in zip(body, labels, ids, strict=True)
     ]
     numbered = [at for at, own in enumerate(ids) if listed[at] and any(map(str.isdigit, own))]
-    if numbered and len(numbered) > 0.8 * sum(listed[: numbered[-1] + 1]):
-        for at in range(numbered[-1] + 1, len(body)):
-            listed[at] &= parse_quantity(labels[at]) is not None
+    foot = numbered[-1] + 1 if numbered else 0
+    if len(numbered) > 0.8 * sum(listed[:foot]) and sum(listed[foot:]) <= min(len(numbered) / 2, FOOT_ROWS):
+        listed[foot:] = [False] * (len(body) - foot)
     return listed
 
 

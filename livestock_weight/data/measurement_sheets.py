@@ -101,7 +101,7 @@ def read_herd(path: Path, choice: Choice, usual: Mapping[Measurement, float] | N
 def read_unweighed(path: Path, usual: Mapping[Measurement, float], animal: str | None = None) -> Herd:
     """Every animal's row, with the measurements that a run needs."""
     rows = read_rows(path, [each.stem for each in usual], None)
-    animal = animal if any(header_name(column.header) == header_name(animal) for column in rows.columns) else None
+    animal = animal if animal and rows.headed(header_name(animal)) else None
     return _herd(rows, _needed(rows, usual), np.full(len(rows.places), np.nan), animal, usual)
 
 
@@ -273,9 +273,8 @@ def _identify(
     ids = [parse_id(cell) or "" for cell in column.cells] if column else [""] * len(weights)
     # A row with no id is an animal of its own, but for a copy of it.
     keys: list[object] = [own.casefold() or (weights[row], values[row].tobytes()) for row, own in enumerate(ids)]
-    # `measure` numbers the animals of each scan anew. Only its weight then shows an animal that was scanned twice.
-    from_measure = column is not None and column.header == "animal" and rows.headed("scan") is not None
-    if by_scan := from_measure and not named and all(map(str.isdecimal, ids)):
+    if by_scan := not named and column is not None and column is rows.map_numbers:
+        # Only its weight then shows an animal that was scanned twice.
         keys = weights.tolist()
     numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
     return ids, np.array([numbers[key] for key in keys]), not (column is None or by_scan or column.counts_rows)

@@ -109,10 +109,12 @@ def prefixed(prefix: str, scores: dict[str, Any]) -> dict[str, Any]:
 
 def agreements(herd: Herd, predictions: dict[str, np.ndarray]) -> tuple[int, int, Callable[[Any], None]]:
     """A kind of figure: each model's predictions against the scale's weights."""
+    shown = np.concatenate([herd.weights, *predictions.values()])
+    limits = 0.97 * shown.min(), 1.03 * shown.max()
 
     def draw(grid: Any) -> None:
         for axes, (name, predicted) in zip(grid, predictions.items(), strict=False):
             draw_agreement(axes, herd.weights, predicted, f"MAE {errors(herd.weights, predicted)['mae']:.1f} kg")
-            axes.set_title(name)
+            axes.set(title=name, xlim=limits, ylim=limits)
 
     return -(-len(predictions) // 3), 3, draw

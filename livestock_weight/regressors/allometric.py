@@ -7,6 +7,8 @@ there is a girth. Its width is averaged over by the evidence, so there is nothin
 it. Huber's weights keep a mistyped weight from bending the law. Unlike a forest, it extrapolates as animals grow.
 """
 
+import re
+
 import numpy as np
 
 from livestock_weight.regressors.examples import Examples, check_range, standardise
@@ -41,7 +43,8 @@ def fit_allometric(examples: Examples, huber: float = 1.345) -> PowerLaw:
 def _prior(examples: Examples, sized: np.ndarray) -> np.ndarray:
     similar = 3 * sized / max(sized.sum(), 1)
     girth, length = (
-        np.array([part in name for name in examples.names]) & sized for part in ("chest_girth", "body_length")
+        np.array([bool(re.search(part, name)) for name in examples.names]) & sized
+        for part in ("chest.*girth", "body.*length")
     )
     if not girth.any():
         return similar

@@ -1,5 +1,7 @@
 """What a regressor learns from, and its division by animal."""
 
+import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,7 +10,7 @@ import numpy as np
 from livestock_weight.errors import UserError
 
 TUNING_FOLDS = 10  # as in the UAV paper
-MANY_ROWS = 2_000  # from here on, one held-out part is enough to tune or calibrate on
+ENOUGH_ROWS, ENOUGH_ANIMALS = 400, 100  # held out, to tune or calibrate on
 
 Split = tuple[np.ndarray, np.ndarray]  # the rows to fit, and those held out
 
@@ -40,8 +42,9 @@ def splits_of(fold_of: np.ndarray) -> Iterator[Split]:
 
 
 def inner_splits(animals: np.ndarray, folds: int, seed: int) -> list[Split]:
-    splits = list(splits_of(deal_folds(animals, folds, seed)))
-    return splits[:1] if len(animals) > MANY_ROWS else splits
+    """All the folds of a small herd, and of a large one only as many as hold out enough."""
+    share = max(ENOUGH_ROWS / len(animals), ENOUGH_ANIMALS / len(np.unique(animals)))
+    return list(itertools.islice(splits_of(deal_folds(animals, folds, seed)), math.ceil(share * folds)))
 
 
 def standardise(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

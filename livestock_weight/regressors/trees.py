@@ -16,11 +16,12 @@ import numpy as np
 from livestock_weight.errors import UserError
 from livestock_weight.extras import require_cattle
 from livestock_weight.machine import usable_cores
-from livestock_weight.regressors.examples import MANY_ROWS, Examples, check_range, inner_splits
+from livestock_weight.regressors.examples import Examples, check_range, inner_splits
 from livestock_weight.regressors.forms import Trees
 
 SHARES, TUNING_TREES, TUNING_FOLDS = (1 / 3, 1.0), 20, 3
 MAX_TREES = 10_000
+MANY_ROWS = 2_000
 ROWS_A_TREE = 10_000  # of a forest, whose size would otherwise grow with the sheet's
 
 Tree = tuple[np.ndarray, np.ndarray, np.ndarray]  # the columns, numbers and children of `Trees`, with its root at 0

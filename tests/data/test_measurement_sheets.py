@@ -59,7 +59,7 @@ LAYOUTS = {
     "summaries": (
         HEADER,
         lambda n, t, w, h, g: f"{t},{w},{h},{g}",
-        "Moyenne,434,120,179\nTotal,3469,959,1431\n\nTaped in 2021",
+        "Moyenne,434,120,179\nTotal,3469,959,1431\n,3469,959,1431\n\nTaped in 2021",
     ),
     "numbers that follow the weight": (
         f",{HEADER},carcass weight,price,Row,dose",
@@ -104,6 +104,11 @@ def test_the_file_of_measure_with_weights_added(sheet):
     herd = read_herd(path, Choice())
     assert ([each.name for each in herd.measurements], herd.posture) == (NAMES[:1], "standing")
     assert (herd.weights.tolist(), herd.animals.tolist()) == ([*WEIGHTS, 310], [*range(8), 0])
+
+
+def test_a_tag_added_to_the_file_of_measure_beats_its_numbers(sheet):
+    path = sheet("scan,animal,withers_height_m,weight,tag", lambda n, t, w, h, g: f"s{n},1,{h / 100},{w},{n % 4}7")
+    assert read_herd(path, Choice()).animals.tolist() == [0, 1, 2, 3] * 2
 
 
 def test_named_columns_of_any_spelling(sheet):

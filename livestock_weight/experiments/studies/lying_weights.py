@@ -67,7 +67,7 @@ def _draw_thicknesses(herds: dict[int, Herd], rows: list[Row], grid: Any) -> Non
     stems = [each.stem for each in first.measurements]
     boxes |= {"2.5D": first.values[:, stems.index("raster_volume")]} if "raster_volume" in stems else {}
     volumes.boxplot([own[np.isfinite(own)] for own in boxes.values()], flierprops={"markersize": 2})
-    volumes.set_xticks(range(1, len(boxes) + 1), list(boxes), fontsize=6)
+    volumes.set_xticks(range(1, len(boxes) + 1), list(boxes), fontsize=7, rotation=90)
     volumes.set(title="a  Volume of each scan", ylabel="m³")
     for name in dict.fromkeys(model_of(row.entry) for row in rows):
         own = [row for row in rows if model_of(row.entry) == name]
@@ -82,6 +82,7 @@ def _draw_thicknesses(herds: dict[int, Herd], rows: list[Row], grid: Any) -> Non
     held_out.set(title="c  RMSE, cross-validated by animal", ylabel="kg")
     for axes in (fits, held_out):
         axes.locator_params("x", integer=True)
-        axes.legend(fontsize=8)
+        axes.margins(y=0.3)
+        axes.legend(fontsize=8, loc="lower left")
     for axes in grid:
         axes.set_xlabel("thickness of slices (cm)")

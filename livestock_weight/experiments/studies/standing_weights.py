@@ -78,4 +78,4 @@ def _draw_spread(axes: Any, scores: dict[str, Scores]) -> None:
     axes.plot(places + 0.25, by_animal, "D", color="tab:green", label="cross-validated by animal")
     axes.set_xticks(places, list(scores))
     axes.set(ylabel="RMSE (kg)", ylim=0)
-    axes.legend()
+    axes.legend(loc="lower right")
