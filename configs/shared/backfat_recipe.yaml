@@ -12,6 +12,7 @@ task:
   input_size: 64 # a stall is stretched to a square of this side; of other pictures, the long side
   loss: mse
   closed_form: 2000 # examples for the least-squares fits before and after training; 0 for none
+  # Of these, photos heed only `flip`, which also shifts them a little and varies their exposure.
   augment: {rotation: 10.0, flip: true, points: 128, random_points: false, noise: 0.0}
 
 train:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from livestock_weight.data.groups import Fold, Share, TooFewGroups, Turn, hold_out, keep_labels, name_of
 from livestock_weight.data.records import Dataset, Frame
-from livestock_weight.data.targets import BACKFAT
+from livestock_weight.data.targets import BACKFAT, Target
 from livestock_weight.errors import UserError
 
 SPLIT_BY = ("auto", "user", "paper", "animal", "day", "image")
@@ -24,7 +24,7 @@ def split_dataset(
     _check_options(by, fold, folds)
     given = {name: frames for name, frames in dataset.splits.items() if _usable(frames, weighed)}
     pooled = [frame for frames in dataset.splits.values() for frame in frames]
-    _check_labelled(pooled, weighed)
+    _check_labelled(pooled, weighed, dataset.target)
 
     if by == "auto":
         leaky_paper = dataset.split_by == "paper" and weighed  # it has every pig on both sides
@@ -49,7 +49,7 @@ def split_dataset(
 def unsplit(dataset: Dataset, weighed: bool, pool: bool) -> Dataset:
     """For scoring alone: the files' own splits, which need not include train, or with `pool` one named "all"."""
     pooled = [frame for frames in dataset.splits.values() for frame in frames]
-    _check_labelled(pooled, weighed)
+    _check_labelled(pooled, weighed, dataset.target)
     given = {"all": pooled} if pool else dataset.splits
     splits = {name: kept for name, frames in given.items() if (kept := _usable(frames, weighed))}
     return replace(dataset, splits=splits, repairs=_repairs(dataset, pooled, weighed))
@@ -60,10 +60,10 @@ def _repairs(dataset: Dataset, frames: list[Frame], weighed: bool) -> Counter[st
     return dataset.repairs + Counter({"animals with a keypoint out of sight not weighed": hidden})
 
 
-def _check_labelled(frames: list[Frame], weighed: bool) -> None:
+def _check_labelled(frames: list[Frame], weighed: bool, target: Target) -> None:
     if not any(not label.crowd for frame in _usable(frames, weighed) for label in frame.labels):
         if weighed:
-            raise UserError("No animal in the data has a weight.", "Add weight_kg to labels, or set data.weigh_sheet.")
+            raise UserError(f"No animal in the data has a {target.name} in {target.unit}.", target.remedy)
         raise UserError("No animal in the data has an outline.", "Label some, or check data.root.")
 
 

@@ -49,6 +49,7 @@ class Target:
     unit: str
     plural: str  # for messages
     verb: str
+    remedy: str  # where the data has none
     scales: Mapping[str, float] = field(compare=False)  # to `unit`, from each that a sheet may use
     parse: Callable[[object, str, str | None], float | None]
     average: Callable[[np.ndarray], Any]  # of the estimates for one animal on one day
@@ -60,8 +61,28 @@ class Target:
         return f"{self.name}_{self.unit}"
 
 
-WEIGHT = Target("weight", "kg", "weights", "weighed", KG_PER_UNIT, parse_weight, np.mean, 0)
-BACKFAT = Target("backfat", "mm", "backfat thicknesses", "measured", MM_PER_UNIT, parse_thickness, np.median, 7)
+WEIGHT = Target(
+    "weight",
+    "kg",
+    "weights",
+    "weighed",
+    "Add weight_kg to labels, or set data.weigh_sheet.",
+    KG_PER_UNIT,
+    parse_weight,
+    np.mean,
+    days=0,
+)
+BACKFAT = Target(
+    "backfat",
+    "mm",
+    "backfat thicknesses",
+    "measured",
+    "Set data.weigh_sheet to a sheet with the columns animal_id (or image) and backfat_mm.",
+    MM_PER_UNIT,
+    parse_thickness,
+    np.median,
+    days=7,
+)
 TARGETS = {target.name: target for target in (WEIGHT, BACKFAT)}
 
 

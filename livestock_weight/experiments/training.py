@@ -9,7 +9,7 @@ from typing import Any
 from livestock_weight.data.groups import keep_labels
 from livestock_weight.data.records import Dataset, Frame
 from livestock_weight.data.sampling import evenly
-from livestock_weight.data.targets import BACKFAT, WEIGHT
+from livestock_weight.data.targets import BACKFAT, TARGETS
 from livestock_weight.errors import UserError
 from livestock_weight.experiments.datasets import split_data
 from livestock_weight.files import read_json, write_json
@@ -26,8 +26,7 @@ HELD_OUT_FRAMES = 500  # that a contour run outlines for intervals
 REMEDIES = {  # for what data lacks
     "labelled clouds": "Give data=parts with clouds whose points are labelled, or data=sides.",
     "outlines": "Give outlined animals. For photos of sows, use model=cnn_vit or an image model's task.input=photo.",
-    WEIGHT.plural: "Add weight_kg to labels, or set data.weigh_sheet.",
-    BACKFAT.plural: "Set data.weigh_sheet to a sheet with the columns animal_id (or image) and backfat_mm.",
+    **{target.plural: target.remedy for target in TARGETS.values()},
     "keypoints": "Give COCO labels whose annotations have `keypoints`, or data=aisle.",
     "photos": "It has masks alone. Use a model of outlines, or an image model with task.input=mask.",
 }

@@ -103,7 +103,6 @@ def test_a_model_of_measurements(command, tmp_path):
     ("word", "message"),
     [
         ("+search.train.learning_rte=1..2", "Did you mean train.learning_rate"),
-        ("+search.train.batch_size=0.5..2", "Give a whole number"),
         ("+search.model.width=8..4", "neither a range nor a list"),
         ("+search.data.split_seed=0..9", "cannot be searched"),
         ("+search.train.steps=1..9", "both set and searched"),

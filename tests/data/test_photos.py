@@ -74,6 +74,11 @@ def test_sheets_as_people_keep_them(tmp_path, sheet):
     assert labels(tmp_path, FOLDERS, sheet) == EXPECTED
 
 
+def test_a_sow_with_no_row_takes_no_other_sows_file_of_the_same_name(tmp_path):
+    sheet = "file,backfat\n1/001.jpg,17.5\n1/002.jpg,17.5\n2/001.jpg,14\n12/002.jpg,21\n"
+    assert labels(tmp_path, [*FOLDERS, "7/001.jpg"], sheet) == [*EXPECTED, None]
+
+
 def test_a_workbook_beside_a_sheet_of_something_else(tmp_path):
     book = openpyxl.Workbook()
     for row in (["Sow", "Gestation", "BF/mm"], [1, "Early", 17.5], [2, "mid", 14], [12, "Mid", 21]):

@@ -46,13 +46,9 @@ def choose_target(dataset: Dataset, name: str | None, date_order: str | None) ->
     labels = [label for frames in dataset.splits.values() for frame in frames for label in frame.labels]
     present = [target for target in TARGETS.values() if any(getattr(label, target.key) for label in labels)]
     dataset.target = TARGETS[name] if name else next(iter(present), WEIGHT)
-    if others := {target.key: None for target in present if target != dataset.target}:
-        for frames in dataset.splits.values():
-            frames[:] = (replace(frame, labels=tuple(_with(each, others) for each in frame.labels)) for frame in frames)
-
-
-def _with(label: Label, changes: dict[str, Any]) -> Label:
-    return replace(label, **changes)
+    others: dict[str, Any] = {target.key: None for target in present if target != dataset.target}
+    for frames in dataset.splits.values() if others else ():
+        frames[:] = (replace(frame, labels=tuple(replace(each, **others) for each in frame.labels)) for frame in frames)
 
 
 def add_values(dataset: Dataset, sheet: Path, weighings: list[Weighing], target: Target) -> None:
@@ -70,13 +66,13 @@ def add_values(dataset: Dataset, sheet: Path, weighings: list[Weighing], target:
                     used.add(weighing)
                     if own and weighing.value not in (None, own):
                         dataset.repairs[f"labels' {target.plural} replaced by the weigh sheet's"] += 1
-                    facts = {
+                    facts: dict[str, Any] = {
                         target.key: weighing.value or own,
                         "animal_id": label.animal_id or weighing.animal_id,
                         "date": weighing.date or label.date,
                         "stage": weighing.stage or label.stage,
                     }
-                    label = _with(label, facts)
+                    label = replace(label, **facts)
                 elif label.animal_id and not own:
                     dataset.repairs[f"{unmatched}: their id and date are not in the weigh sheet"] += 1
                 labels.append(label)
@@ -143,6 +139,8 @@ class _Index:
         # One base name may be in several folders, so the rows that share most of the path count.
         matches = (list(filter(fits, self.by_image.get(key[start:], ()))) for start in range(len(key)))
         rows = next(filter(None, matches), [])
+        if self.target == BACKFAT and len({(row.animal_id, row.image) for row in rows}) > 1:
+            return None  # every other sow has a photo of this name, and this one has no row
         if len({row.value for row in rows}) > 1:
             raise UserError(
                 f"{self.sheet} has several {self.target.plural} for {frame.file_name}.",
