@@ -42,14 +42,19 @@ def has_bfloat16(device: torch.device) -> bool:
     return torch.cpu._is_avx512_bf16_supported()
 
 
-def exempt_slow_layers(model: nn.Module) -> None:
-    """Keeps in float32 the depthwise convolutions for which a CPU's bfloat16 kernels are up to ten times slower."""
+def exempt_strided_layers(model: nn.Module) -> None:
+    """Keeps in float32 the strided convolutions that a CPU's bfloat16 kernels do badly.
+
+    Depthwise ones are up to ten times slower, and on a map one cell wide the weight's gradient is garbage.
+    """
     for layer in model.modules():
-        if isinstance(layer, nn.Conv2d | nn.ConvTranspose2d) and layer.groups > 1 and layer.stride != (1, 1):
-            layer.forward = functools.partial(_in_float32, layer)  # type: ignore[method-assign]
+        if isinstance(layer, nn.Conv2d | nn.ConvTranspose2d) and layer.stride != (1, 1):
+            layer.forward = functools.partial(_strided, layer)  # type: ignore[method-assign]
 
 
-def _in_float32(layer: nn.Module, features: torch.Tensor) -> torch.Tensor:
+def _strided(layer: nn.Module, features: torch.Tensor) -> torch.Tensor:
+    if layer.groups == 1 and min(features.shape[2:]) > 1:
+        return type(layer).forward(layer, features)
     with torch.autocast("cpu", enabled=False):
         return type(layer).forward(layer, features.float()).to(features.dtype)
 

@@ -14,7 +14,7 @@ from livestock_weight.tasks.base import Batch, Task
 from livestock_weight.training import team
 from livestock_weight.training.batches import Steps, batches_from
 from livestock_weight.training.checkpoints import Position, load_resume, save_resume, save_tensors
-from livestock_weight.training.devices import exempt_slow_layers, has_bfloat16, keep_freed_memory
+from livestock_weight.training.devices import exempt_strided_layers, has_bfloat16, keep_freed_memory
 from livestock_weight.training.monitor import Monitor, monitoring
 from livestock_weight.training.optimisers import build_optimisers
 from livestock_weight.training.run import RESUME, WEIGHTS
@@ -95,7 +95,7 @@ class _Objective(nn.Module):
 def _objective(model: nn.Module, task: Task, settings: TrainSettings, device: torch.device) -> nn.Module:
     mixed = settings.precision == "bf16" or (settings.precision == "auto" and has_bfloat16(device))
     if mixed and device.type == "cpu":
-        exempt_slow_layers(model)
+        exempt_strided_layers(model)
     objective = _Objective(model, task, settings.loss_weights, mixed)
     if team.size() == 1:
         return objective

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 import yaml
 
-from livestock_weight.data.leaks import fingerprint, seen_in
+from livestock_weight.data.leaks import fingerprint, merged, seen_in
 from livestock_weight.data.records import Dataset
 from livestock_weight.errors import UserError, unknown
 from livestock_weight.files import remove, write_text
@@ -100,7 +100,7 @@ def _inherit(model: torch.nn.Module, seen: dict[str, list[str]], source: Run) ->
             "Give both the same model.backbone, or leave init_from out.",
         )
     own.load_state_dict(given.state_dict())
-    return {kind: sorted({*names, *source.card.seen.get(kind, ())}) for kind, names in seen.items()}
+    return merged(seen, source.card.seen)
 
 
 def _stored_recipe(path: Path) -> dict[str, Any]:

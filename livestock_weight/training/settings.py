@@ -43,6 +43,8 @@ class TrainSettings:
         for key in ("batch_size", "learning_rate", "epochs", "steps", "max_minutes", "validations"):
             if (value := getattr(self, key)) is not None and not 0 < value < math.inf:
                 raise UserError(f"train.{key}={value} is out of range.", "Give a number above 0.")
+        if not (self.epochs or self.steps or self.max_minutes):
+            raise UserError("The training has no end.", "Give train.epochs, train.steps or train.max_minutes.")
         for key in ("weight_decay", "warmup", "hold", "decay"):
             if not 0 <= (value := getattr(self, key)) < 1:
                 raise UserError(f"train.{key}={value} is out of range.", "Give a number from 0 to below 1.")

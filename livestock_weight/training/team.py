@@ -4,6 +4,7 @@ A lone process is a team of one, for which nothing here imports torch.
 """
 
 import datetime
+import gc
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -39,6 +40,7 @@ def joined() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.collect()  # a model that still holds the group keeps its threads running, and they abort the exit
         distributed.destroy_process_group()
 
 

@@ -61,7 +61,7 @@ def test_a_contour_baseline_learns_an_animal_and_exports(name, tmp_path):
     targets = centre_targets(view, False, None, np.random.default_rng(0))
     arrays = [targets.heat[None], targets.counted[None], [(0, *targets.cells[0])], ring[None], np.zeros((0, 5), "f")]
     extras = {key: torch.tensor(EXTRA_TARGETS[key](view, targets)) for key in getattr(model, "extra_targets", ())}
-    truth, steps = Truth(*map(torch.tensor, arrays), **extras), 50
+    truth, steps = Truth(*map(torch.tensor, arrays), **extras), 80 if name == "deepsnake" else 50
     optimiser = torch.optim.Adam(model.parameters(), 4e-4, fused=True)
     for step in range(steps):
         optimiser.param_groups[0]["lr"] = 5e-4 * min(2 * (1 - step / steps), 1, (step + 1) / 4)

@@ -164,7 +164,7 @@ def test_a_typo_beside_overwrite_loses_nothing(command, pen, weight_run, tmp_pat
     [
         ("model", {"_target_": "pathlib.Path.touch"}, "describes no model"),
         ("model", {"architecture": "${oc.env:HOME}"}, r"Unknown architecture '\$\{oc.env:HOME\}'"),
-        ("data", {"root": None, "pen": {"../../outside": 1}}, "not a simulated pen's keys"),
+        ("data", {"root": None, "pen": {"../../outside": 1}}, "not a simulator's keys"),
     ],
 )
 def test_nothing_in_a_run_folder_is_run_or_followed(command, weight_run, tmp_path, part, change, message):

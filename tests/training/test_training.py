@@ -11,6 +11,7 @@ from livestock_weight.commands.config import FOLDER
 from livestock_weight.tasks.base import Validation
 from livestock_weight.tasks.regression import Regression
 from livestock_weight.training import loop
+from livestock_weight.training.devices import exempt_strided_layers
 from livestock_weight.training.optimisers import Muon
 from livestock_weight.training.settings import TrainSettings
 
@@ -149,3 +150,18 @@ def test_muon_steps_along_the_gradients_polar_factor(shape):
     Muon([parameter], 0.1, 0).step()
     left, _, right = torch.linalg.svd(parameter.grad.flatten(1), full_matrices=False)
     assert torch.cosine_similarity(parameter.flatten(), -(left @ right).flatten(), 0) > 0.97
+
+
+def test_bfloat16_gives_the_gradient_of_a_strided_layer_on_one_cell():
+    layer, cell = torch.nn.Conv2d(256, 256, 3, 2, 1, bias=False), torch.ones(2, 256, 1, 1)
+    exempt_strided_layers(layer)
+    with torch.autocast("cpu", torch.bfloat16):
+        layer(cell).float().sum().backward()
+    assert (
+        layer.weight.grad[0, 0].tolist() == [[0, 0, 0], [0, 2, 0], [0, 0, 0]] and layer.weight.grad.sum() == 2 * 256**2
+    )
+
+
+def test_a_training_with_no_end_is_refused():
+    with pytest.raises(ValueError, match="no end"):
+        TrainSettings(1, "adamw", 1.0, {})

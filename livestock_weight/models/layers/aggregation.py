@@ -20,8 +20,9 @@ class DeformableConv(nn.Module):
             nn.init.zeros_(parameter)
 
     def forward(self, features: Tensor) -> Tensor:
-        steering = self.steering(features)
-        return self.conv(features, steering[:, :18], steering[:, 18:].sigmoid())
+        steering = self.steering(features).float()
+        with torch.autocast(features.device.type, enabled=False):  # torchvision has no bfloat16 kernel for it
+            return self.conv(features.float(), steering[:, :18], steering[:, 18:].sigmoid())
 
 
 class Merge(nn.Module):

@@ -43,7 +43,7 @@ class RegionNetwork(BoxNetwork):
 
     def detect(self, images: Tensor, pyramid: dict[str, Tensor], min_score: Tensor | float) -> Found:
         # An export's threshold is an input, so it works on every box that might be asked for.
-        self.roi_heads.score_thresh = LOWEST_SCORE if torch.onnx.is_in_onnx_export() else float(min_score)
+        self.roi_heads.score_thresh = max(LOWEST_SCORE, 0 if torch.onnx.is_in_onnx_export() else float(min_score))
         return self._run(images, pyramid, None)[0]
 
     def detection_losses(self, images: Tensor, pyramid: dict[str, Tensor], truth: Truth) -> dict[str, Tensor]:
