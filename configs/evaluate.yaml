@@ -6,6 +6,7 @@ defaults:
 
 run: ??? # a run folder or an export
 contour: null # score a weight run on this run's outlines, not on the labels
+keypoints: null # with contour=, a run: also the errors with and without its gate
 split: null # test, or val where there is no test; all scores every frame
 view: original # for a weight run: flipping, rotation or shifting; for an image model also crop, flat or erosion
 track: false # score tracks through the split's numbered frames

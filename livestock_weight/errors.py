@@ -17,6 +17,12 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
 
 
+def one_line(error: BaseException) -> str:
+    """For a table's cell or a list of failures. An error that no user caused is named by its type."""
+    text = str(error) if isinstance(error, UserError | OSError) else f"{type(error).__name__}: {error}"
+    return " ".join(text.split())
+
+
 def unknown(kind: str, name: object, choices: Iterable[str], otherwise: str = "") -> UserError:
     valid = sorted(choices)
     nearest = difflib.get_close_matches(str(name), valid, n=1)

@@ -15,8 +15,7 @@ from livestock_weight.inference.runtimes import OnOnnx
 from livestock_weight.inference.weigher import Weigher
 from livestock_weight.reports.gate_scores import score_gates
 from livestock_weight.reports.scores import choose_split
-from livestock_weight.reports.summary import name_data
-from livestock_weight.simulate import simulator_of
+from livestock_weight.reports.summary import name_data, source_name
 
 TIMED_FRAMES = 16
 
@@ -41,7 +40,7 @@ def time_aisle(watch: Stopwatch, ours: Weigher, pmem: Weigher, dataset: Dataset)
         rows.append(
             {
                 "models": " + ".join(run.card.name for run in weigher.runs),
-                "data": f"{name_data(data['root'] or simulator_of(data), dataset.simulated)}, {split}",
+                "data": f"{name_data(source_name(data), dataset.simulated)}, {split}",
                 "runtime": "onnx" if isinstance(weigher.outliner.network, OnOnnx) else "torch",
                 "time": times[name],
                 "speed_up": times["pmem"]["median_ms"] / times[name]["median_ms"],

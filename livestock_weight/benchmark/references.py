@@ -9,12 +9,12 @@ from torch.nn import functional as F
 
 from livestock_weight.models import LWEN
 from livestock_weight.models.layers.outlines import frame_and_box_coordinates, resample_evenly
-from livestock_weight.models.layers.sampling import SparseHead, as_rows
+from livestock_weight.models.layers.sampling import SparseHead
 
 
 class _DenseHead(SparseHead):
     def at(self, features: Tensor, flat: Tensor) -> Tensor:
-        return as_rows(self(features))[flat]
+        return self(features).permute(0, 2, 3, 1).flatten(0, 2)[flat]
 
     def sample(self, features: Tensor, image_index: Tensor, points: Tensor) -> Tensor:
         dense = self(features)

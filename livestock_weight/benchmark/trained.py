@@ -15,8 +15,7 @@ from livestock_weight.errors import UserError
 from livestock_weight.inference.evaluation import outline_frames
 from livestock_weight.inference.runtimes import OnOnnx, load_outliner, load_scale
 from livestock_weight.reports.scores import choose_split
-from livestock_weight.reports.summary import name_data
-from livestock_weight.simulate import simulator_of
+from livestock_weight.reports.summary import name_data, source_name
 from livestock_weight.tasks.decoding import MIN_SCORE, SCORING_MIN_SCORE
 from livestock_weight.tasks.mask_scores import mask_ap
 from livestock_weight.training.run import Run
@@ -59,7 +58,7 @@ def time_trained(watch: Stopwatch, run: Run, dataset: Dataset, weight: Run | Non
         "run": run.folder.resolve().name,
         "model": run.card.name,
         "budget": run.card.budget,
-        "data": f"{name_data(run.card.data['root'] or simulator_of(run.card.data), dataset.simulated)}, {split}",
+        "data": f"{name_data(source_name(run.card.data), dataset.simulated)}, {split}",
         "runtime": "onnx" if isinstance(outliner.network, OnOnnx) else "torch",
         "animals_a_frame": float(np.mean([len(rings) for rings in found])),
         "mask_ap": accuracy["mask_ap"],

@@ -24,6 +24,8 @@ def run(config: dict[str, Any]) -> None:
     rival = Weigher.load(pmem[0], pmem[2], keypoints=pmem[1], device=config["device"]) if pmem else None
     video = config["video"] and Path(config["video"]).expanduser()
     recipes = {name: recipe_for([f"model={name}"]) for name in config["models"]}
+    for name in (name for name, recipe in recipes.items() if recipe["task"]["kind"] in ("parts", "tabular")):
+        raise UserError(f"models= is for images and outlines, not {name}.", "The section `parts` has PointNet.")
     folder = choose_folder(config["output_dir"], Path("outputs/benchmark"), config["overwrite"])
     from livestock_weight.benchmark.report import plot_accuracy_and_speed, print_benchmark
     from livestock_weight.benchmark.suite import run_benchmark

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from livestock_weight.data.groups import keep_labels
-from livestock_weight.data.leaks import seen_in, unseen_images
+from livestock_weight.data.leaks import merged, seen_in, unseen_images
 from livestock_weight.data.records import Frame
 from livestock_weight.errors import UserError
 from livestock_weight.experiments.datasets import locate, open_dataset
@@ -34,8 +34,7 @@ def run(config: dict[str, Any]) -> None:
         frames = open_dataset(data, weighed=True, split="all").splits["all"]
         frames = _first_animals([_with_ids(frame) for frame in frames], config["animals"])
         scale, residuals = fit_camera(scale, frames, _outlines(contour, frames, config["device"]))
-        seen = {kind: sorted({*card.seen.get(kind, ()), *names}) for kind, names in seen_in(frames).items()}
-        card = replace(card, data=data, seen=seen)
+        card = replace(card, data=data, seen=merged(seen_in(frames), card.seen))
     elif any(config["camera"].values()) or any(config["trained_camera"].values()):
         scale = _from_keys(scale, config)
     elif contour and "camera" not in scale.profile:

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from livestock_weight.errors import UserError, printable, unknown
+from livestock_weight.errors import UserError, one_line, printable, unknown
 
 VERBS = {
     "check": "look for faults in a data set before training: data=coco data.root=FOLDER",
@@ -128,5 +128,5 @@ def _job(verb: str, composed: Any) -> Exception | None:
     if sweeping:
         from livestock_weight.commands import sweeps
 
-        sweeps.record(Path(job.sweep.dir), job.job.num, overrides, metrics, " ".join(str(mistake or "").split()))
+        sweeps.record(Path(job.sweep.dir), job.job.num, overrides, metrics, one_line(mistake) if mistake else "")
     return mistake

@@ -21,7 +21,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 FOLDER = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"  # wheel or checkout
 GROUPS = ("model", "data")
 PATH_KEYS = {"output_dir", "run", "contour", "weight", "source", "peer", "runs_dir", "table", "identities", "video"}
-PATH_KEYS |= {"init_from", "keypoints", "backfat", "parts", "sheet", "pmem"}
+PATH_KEYS |= {"init_from", "keypoints", "backfat", "parts", "pmem"}
 PATH_KEYS |= {"data.root", "data.weigh_sheet", "start"}  # the last is no path, but may hold a space
 RECIPE_KEYS = ("model", "task", "data", "budget", "seed", "train", "init_from")
 # For data that the usual model cannot learn from.

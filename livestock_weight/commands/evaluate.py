@@ -1,6 +1,7 @@
 from pathlib import Path
 from typing import Any
 
+from livestock_weight.data.leaks import count_leaks
 from livestock_weight.errors import UserError
 from livestock_weight.experiments.datasets import locate, open_dataset
 from livestock_weight.files import choose_folder, write_json
@@ -12,6 +13,10 @@ from livestock_weight.training.run import METRICS, Run, check_not_a_run
 def run(config: dict[str, Any]) -> None:
     contour = config["contour"] and Run.open(config["contour"], "contour")
     trained = Run.open(config["run"], "weight" if contour else None)
+    if config["keypoints"]:
+        Run.open(config["keypoints"], "keypoints")
+        if not contour:
+            raise UserError("keypoints= needs contour=...", "To score the keypoints themselves, give that run as run=.")
     if config["view"] != "original":
         Run.open(config["run"], "weight")
     folder = choose_folder(config["output_dir"], Path("outputs/evaluate"), config["overwrite"])
@@ -23,8 +28,8 @@ def run(config: dict[str, Any]) -> None:
         data["target"] = data.get("target") or trained.card.role
     dataset = open_dataset(data, trained.card.task == "regression", config["split"], trained.card.seen)
     options = {key: config[key] for key in ("runtime", "device", "view")}
-    tracking = {"tracking": _tracking(config, trained, data)} if config["track"] else {}
-    metrics = score_run(trained, dataset, data, config["split"], folder, contour, **options).metrics | tracking
+    whole_frames = _whole_frames(config, trained, data) if config["track"] or config["keypoints"] else {}
+    metrics = score_run(trained, dataset, data, config["split"], folder, contour, **options).metrics | whole_frames
     write_json(folder / METRICS, metrics)
     print_scores(metrics)
     print(f"The scores and figures are in {folder}")
@@ -44,16 +49,26 @@ def _evaluate_table(config: dict[str, Any], trained: Run, folder: Path) -> None:
     print(f"The scores and figures are in {folder}")
 
 
-def _tracking(config: dict[str, Any], trained: Run, data: dict[str, Any]) -> dict[str, Any]:
+def _whole_frames(config: dict[str, Any], trained: Run, data: dict[str, Any]) -> dict[str, Any]:
+    """The scores of tracks and of gates, which need every animal in view, weighed or not."""
     from livestock_weight.inference.weigher import Weigher
+    from livestock_weight.reports.gate_scores import score_gates
     from livestock_weight.reports.track_scores import score_tracks
 
     if trained.card.task == "regression" and not config["contour"]:
         raise UserError("track=true needs a contour run.", "Add contour=...")
     runs = filter(None, (config["contour"], config["run"]))
-    weigher = Weigher.load(*runs, runtime=config["runtime"], device=config["device"])
+    weigher = Weigher.load(*runs, **{key: config[key] for key in ("keypoints", "runtime", "device")})
     dataset = open_dataset(data, False, config["split"], trained.card.seen)
-    return score_tracks(weigher, dataset.splits[choose_split(dataset, config["split"])], config["fps"])
+    frames, scores = dataset.splits[choose_split(dataset, config["split"])], dict[str, Any]()
+    if trained.card.task == "regression":  # its own split, of weighed labels alone, may be another
+        scores["whole_frame_leaks"] = count_leaks(trained.card.seen, frames)
+    if config["track"]:
+        scores["tracking"] = score_tracks(weigher, frames, config["fps"])
+    if weigher.keypoint_run:
+        scores["gates"] = score_gates(weigher, frames)
+        scores["keypoint_leaks"] = count_leaks(weigher.keypoint_run.card.seen, frames)
+    return scores
 
 
 def _as_trained(own: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:

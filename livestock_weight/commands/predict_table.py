@@ -8,10 +8,12 @@ from livestock_weight.data.tables import TABLE_SUFFIXES, find_sheet
 from livestock_weight.errors import UserError, printable
 from livestock_weight.files import choose_folder, write_csv
 from livestock_weight.inference.tabular import MeasurementWeigher
+from livestock_weight.reports.sheets import SIMULATED_COLUMN
+from livestock_weight.reports.summary import repair_notes
 from livestock_weight.training.run import Run, check_not_a_run
 
 ANIMALS = "animals.csv"
-HEADER = ("file_name", "animal_id", "date", "weight_kg", "low_kg", "high_kg", "note", "weight_model_is_simulated")
+HEADER = ("file_name", "animal_id", "date", "weight_kg", "low_kg", "high_kg", "note", SIMULATED_COLUMN)
 
 
 def predict_table(config: dict[str, Any]) -> None:
@@ -41,7 +43,7 @@ def predict_table(config: dict[str, Any]) -> None:
         weigher.intervals.lack and f"There are no intervals: {weigher.intervals.lack}.",
         weigher.caveat,
         *herd.notes,
-        *(f"While reading, {repair} ({count})." for repair, count in herd.repairs.items()),
+        *repair_notes(herd.repairs),
         f"The weights are in {folder / ANIMALS}",
     ]
     print(printable("\n".join(str(line) for line in lines if line)))

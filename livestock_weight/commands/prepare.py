@@ -10,6 +10,7 @@ from livestock_weight.experiments.datasets import filling
 from livestock_weight.experiments.preparing import Preparation
 from livestock_weight.files import new_folder
 from livestock_weight.inference.weigher import Weigher
+from livestock_weight.reports.summary import repair_notes
 
 
 def run(config: dict[str, Any]) -> None:
@@ -43,7 +44,7 @@ def run(config: dict[str, Any]) -> None:
         if report["split_by"]
         else "There are too few separate animals and days to split by."
     )
-    for repair, count in (repairs + (log.repairs if log else Counter())).items():
-        print(f"While reading, {repair} ({count}).")
+    for note in repair_notes(repairs + (log.repairs if log else Counter())):
+        print(note)
     print(f"The data set is in {folder}. Once it is labelled, use it with: data=coco data.root={folder}")
     raise_problems(report["problems"], report["frames"], "prepare.json")

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from livestock_weight.commands.config import FOLDER, as_list, given_overrides, leaves, recipe_for
-from livestock_weight.errors import UserError, unknown
+from livestock_weight.errors import UserError, one_line, unknown
 from livestock_weight.files import choose_folder, read_json, write_json
-from livestock_weight.simulate import LAYOUTS, simulator_of
+from livestock_weight.simulate import LAYOUTS
 from livestock_weight.training import team
 from livestock_weight.training.run import Run
 
@@ -34,7 +34,8 @@ def run(config: dict[str, Any]) -> None:
     from livestock_weight.experiments.tables import find_tables
 
     tables = find_tables(as_list(config["table"]), FOLDER / "tables", FIGURES)
-    record = {key: config[key] for key in ("data", "budget", "train", "changes", "contour", "other_pens", "repeats")}
+    record = {key: config[key] for key in ("data", "budget", "train", "changes", "contour", "other_pens")}
+    record |= {key: config[key] for key in ("seeds", "repeats")}
     request = _Request(config, given_overrides(), _choose_folder(config, record))
     groups: dict[tuple[str, str], list[Table]] = {}
     for table in (table for table in tables if not table.study):
@@ -98,7 +99,7 @@ class _Request:
         from livestock_weight.experiments.layout import Setting
         from livestock_weight.experiments.planning import Planner
         from livestock_weight.experiments.reproduction import Reproduction
-        from livestock_weight.reports.summary import name_data
+        from livestock_weight.reports.summary import name_data, source_name
         from livestock_weight.training.devices import describe_hardware
 
         config, passed = self.config, self.passed(stand_in)
@@ -110,7 +111,7 @@ class _Request:
         shown += [f"contour={contour.folder.name}"] if contour else []
         facts = published_on, planner.data["format"], config["budget"], planner.whole.simulated
         lacks = None if facts == ("LISAP", "lisap", "paper", False) else published_on
-        data = name_data(planner.data["root"] or simulator_of(planner.data), planner.whole.simulated)
+        data = name_data(source_name(planner.data), planner.whole.simulated)
         setting = Setting(data, config["budget"], shown, describe_hardware(config["device"]), lacks)
         return Reproduction(planner, setting, self.folder, config["device"])
 
@@ -136,7 +137,7 @@ class _Request:
         except NotApplicable as lack:
             print(f"{table.name} is left out: {lack}.", file=sys.stderr)
         except UserError as error:
-            failures.append(f"{table.name}: {' '.join(str(error).split())}")
+            failures.append(f"{table.name}: {one_line(error)}")
         else:
             return True
         return False

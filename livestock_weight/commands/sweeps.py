@@ -6,12 +6,14 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from livestock_weight.data.targets import target_of
 from livestock_weight.errors import UserError
 from livestock_weight.files import read_json, write_json
 from livestock_weight.reports.sheets import Cell, Number, Sheet
 from livestock_weight.reports.summary import data_of
 
 RESULTS = ".results"
+SCORES = {"mask_ap": ("contour", "Mask AP"), "keypoint_ap": ("keypoints", "Keypoint AP"), "miou": ("parts", "Mean IoU")}
 
 
 def new_folder(verb: str) -> Path:
@@ -28,17 +30,26 @@ def conclude(folder: Path) -> None:
     for job in jobs:
         varied = [each for each in job["overrides"] if not all(each in other["overrides"] for other in jobs)]
         job["varied"] = varied or job["overrides"][:1]
-    trained = [job for job in jobs if job["metrics"]]
-    for name, outlines in (("contour", True), ("weight", False)):
-        if alike := [job for job in trained if ("mask_ap" in job["metrics"]) == outlines]:
-            sheet = _rank(alike, outlines)
-            sheet.write(folder, f"summary-{name}" if len(alike) < len(trained) else "summary")
-            print(f"\n{sheet.markdown()}\nThe summary is in {folder}")
+    kinds = defaultdict(list)
+    for job in (job for job in jobs if job["metrics"]):
+        kinds[_score(job["metrics"])[0]].append(job)
+    for name, alike in kinds.items():
+        sheet = _rank(alike)
+        sheet.write(folder, f"summary-{name}" if len(kinds) > 1 else "summary")
+        print(f"\n{sheet.markdown()}\nThe summary is in {folder}")
     if failed := [f"{' '.join(job['varied'])}: {job['error']}" for job in jobs if job["error"]]:
         raise UserError("\n".join(failed), f"{len(failed)} of {len(jobs)} runs failed.")
 
 
-def _rank(jobs: list[dict[str, Any]], outlines: bool) -> Sheet:
+def _score(metrics: dict[str, Any]) -> tuple[str, str, float]:
+    """The kind of run, which is ranked apart from other kinds, and its score's heading and value."""
+    if key := next((key for key in SCORES if key in metrics), None):
+        return *SCORES[key], metrics[key]
+    target = target_of(metrics)
+    return target.name, f"MAE {target.unit} a frame", metrics["per_frame"]["model"]["mae"]
+
+
+def _rank(jobs: list[dict[str, Any]]) -> Sheet:
     """By the validation score: choosing by the test score would spend the test split."""
     groups = defaultdict(list)
     for job in jobs:
@@ -51,13 +62,13 @@ def _rank(jobs: list[dict[str, Any]], outlines: bool) -> Sheet:
             keys,
             Number(len(runs), 0),
             _mean([abs(each["best_merit"]) for each in runs]),
-            _mean([each["mask_ap"] if outlines else each["per_frame"]["model"]["mae"] for each in runs]),
+            _mean([_score(each)[2] for each in runs]),
             ", ".join(each["folder"] for each in runs),
         ]
         for rank, (keys, runs) in enumerate(ranked, 1)
     ]
     everything = [job["metrics"] for job in jobs]
-    score, split = "Mask AP" if outlines else f"MAE {everything[0].get('unit', 'kg')} a frame", everything[0]["split"]
+    score, split = _score(everything[0])[1], everything[0]["split"]
     settings = (
         f"{data_of(each)}, split by {each['split_by']}, {each['budget']} budget, {each['hardware']}"
         for each in everything

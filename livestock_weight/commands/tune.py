@@ -12,8 +12,7 @@ from livestock_weight.experiments.search_space import Space, extremes, parse_spa
 from livestock_weight.experiments.tuning import STUDY, Search, judge_for, overrides_of
 from livestock_weight.files import choose_folder, exclusive, remove, write_csv, write_json
 from livestock_weight.reports.pictures import plotting
-from livestock_weight.reports.summary import name_data
-from livestock_weight.simulate import simulator_of
+from livestock_weight.reports.summary import name_data, source_name
 from livestock_weight.training import team
 from livestock_weight.training.run import check_not_a_run
 
@@ -44,7 +43,7 @@ def run(config: dict[str, Any]) -> None:
         except KeyboardInterrupt:
             print(f"To go on, repeat the command with: resume=true output_dir={folder}", file=sys.stderr)
             raise
-        data = name_data(recipe["data"]["root"] or simulator_of(recipe["data"]), judge.simulated)
+        data = name_data(source_name(recipe["data"]), judge.simulated)
         _report(trials, space, shared, f"{recipe['model']['name']} ({recipe['budget']} budget) on {data}", folder)
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from livestock_weight.data.point_lists import read_point_list
+from livestock_weight.data.images import list_files
+from livestock_weight.data.point_lists import POINT_LIST_SUFFIXES, read_point_list
 from livestock_weight.errors import UserError, unknown
 from livestock_weight.extras import require_cattle
 
@@ -68,16 +69,7 @@ def to_metres(points: np.ndarray, units: str, up: str) -> np.ndarray:
 def find_clouds(source: str | Path) -> list[Path]:
     """The file, or the clouds in the folder and those below it."""
     source = Path(source).expanduser()
-    if source.is_file():
-        return [source]
-    if not source.is_dir():
-        raise UserError(f"source={source} does not exist.", "Name a scan, or a folder of scans.")
-    paths = [
-        path
-        for path in sorted(source.rglob("*"))
-        if path.suffix.lower() in CLOUD_SUFFIXES and path.is_file()
-        if not any(part.startswith(".") for part in path.relative_to(source).parts)
-    ]
+    paths = [path for path in list_files(source) if path == source or path.suffix.lower() in CLOUD_SUFFIXES]
     if not paths:
         raise UserError(f"{source} holds no scans.", f"These are read: {', '.join(CLOUD_SUFFIXES)}.")
     return paths
@@ -86,7 +78,7 @@ def find_clouds(source: str | Path) -> list[Path]:
 def _read(path: Path) -> Surface:
     readers: dict[str, Callable[[Path], Surface]] = {".pcd": _pcd, ".ply": _ply, ".las": _las, ".laz": _las}
     readers |= dict.fromkeys([".obj", ".stl"], _mesh)
-    readers |= dict.fromkeys([".xyz", ".txt", ".csv", ".tsv", ".asc", ".pts"], _text)
+    readers |= dict.fromkeys(POINT_LIST_SUFFIXES, _text)
     suffix = path.suffix.lower()
     if not path.is_file():
         raise UserError(f"{path} is not a file.", "Check the path.")

@@ -31,6 +31,16 @@ _SPREADSHEET_DAY = re.compile(r"([3-6]\d{4})(?:[.,]\d+)?")  # 1982 to 2091
 SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 
 
+def check_date_order(order: str | None, key: str = "date_order") -> None:
+    if order not in (None, *DATE_ORDERS):
+        raise UserError(f"{key} cannot be {order!r}.", f"Use {' or '.join(DATE_ORDERS)}.")
+
+
+def day_text(text: str) -> str:
+    """Without the midnight that a spreadsheet adds to a date."""
+    return text.partition(" 00:00:00")[0]
+
+
 def looks_like_date(text: str) -> bool:
     return _fields(text) is not None
 
@@ -40,8 +50,7 @@ def parse_dates(places: Mapping[str, str], order: str | None) -> dict[str, datet
 
     The texts are read together, because one 26/07/2021 settles what 03/09/2021 means.
     """
-    if order not in (None, *DATE_ORDERS):
-        raise UserError(f"date_order cannot be {order!r}.", f"Use {' or '.join(DATE_ORDERS)}.")
+    check_date_order(order)
     readings = {text: _readings(text) for text in places}
     for text, options in readings.items():
         if not options:

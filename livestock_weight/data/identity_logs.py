@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from livestock_weight.data.clips import Clip
-from livestock_weight.data.dates import SPREADSHEET_EPOCH, parse_dates, split_moment
+from livestock_weight.data.dates import SPREADSHEET_EPOCH, day_text, parse_dates, split_moment
 from livestock_weight.data.sheet_columns import header_name, roles_of
 from livestock_weight.data.tables import Row, Table, read_tables
 from livestock_weight.data.values import cell_text, parse_id
@@ -77,6 +77,8 @@ class IdentityLog:
             )
         if isinstance(time, datetime.time):
             time = datetime.datetime.combine(start.date(), time)
+            if start.replace(tzinfo=None) - time.replace(tzinfo=None) > datetime.timedelta(hours=12):  # past midnight
+                time += datetime.timedelta(days=1)
         if not (start.tzinfo and time.tzinfo):
             start, time = start.replace(tzinfo=None), time.replace(tzinfo=None)
         return (time - start).total_seconds()
@@ -94,7 +96,7 @@ def read_identity_log(
             f"{path} has no rows under a header of time and id.", "Head its columns time, id, x, y or time, id, zone."
         )
     texts = {
-        f"{each.get('date', '').split(' 00:00:00')[0]} {each[key]}".strip(): place
+        f"{day_text(each.get('date', ''))} {each[key]}".strip(): place
         for place, each in cells
         for key in ("time", "end")
         if each.get(key)
@@ -105,7 +107,7 @@ def read_identity_log(
         if (where := _place(each, boxes, place)) is None:
             repairs["log rows with no position, or in a zone that was not given, skipped"] += 1
             continue
-        day = each.get("date", "").split(" 00:00:00")[0]
+        day = day_text(each.get("date", ""))
         first, last = (times[f"{day} {each.get(key) or each['time']}".strip()] for key in ("time", "end"))
         lasts = each.get("duration") and not each.get("end") and _duration(each["duration"], place)
         rows.append((first, lasts or last, parse_id(each["animal"]) or "", where))

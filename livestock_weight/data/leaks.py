@@ -20,6 +20,10 @@ def seen_in(frames: list[Frame]) -> dict[str, list[str]]:
     return seen | {"images": sorted({_image_key(frame) for frame in frames})}
 
 
+def merged(seen: dict[str, list[str]], earlier: dict[str, list[str]]) -> dict[str, list[str]]:
+    return {kind: sorted({*names, *earlier.get(kind, ())}) for kind, names in seen.items()}
+
+
 def count_leaks(seen: dict[str, list[str]], frames: list[Frame]) -> dict[str, int]:
     """How many "animals", "days" and "images" the frames hold, and how many are in `seen` ("days_seen" and so on)."""
     counts = {}

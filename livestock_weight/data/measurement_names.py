@@ -41,7 +41,7 @@ _SPELLINGS = {
     "": "at of the in a la de del da do au du en em",
 }
 _WORDS = {word: name for name, words in _SPELLINGS.items() for word in (name, *words.split())}
-_WORDS |= {word: word for word in ("area", "waist", "backbone")}
+_WORDS |= {word: word for word in ("area", "waist", "backbone", "rump")}
 _WHOLE_HEADERS = {
     "withers height": "wih withers 体高 체고",
     "hip height": "hh 十字部高",
@@ -63,7 +63,8 @@ _WHOLE_HEADERS = {
 _WHOLE = {"".join(header_words(each)): name for name, all_ in _WHOLE_HEADERS.items() for each in all_.split()}
 _NOT_OF_A_BODY = re.compile(
     "[xyz]|id|code|flight|drone|uav|camera|sensor|scanner|ground|altitude|elevation|distance|easting|northing|speed|"
-    "image|frame|pen|paddock|farm|gestation|lactation|stay|milk|feed|carcass|weight|error|sd|std|cause"
+    "image|frame|pen|paddock|farm|gestation|lactation|stay|milk|feed|carcass|weight|error|sd|std|cause|"
+    "bw|lw|wt|lbw|lwt|mass|adg|gain|bcs|yield|intake|rain|rainfall|dam|sire"
 )
 # An animal's usual measurements, in sides of the cube of water that weighs as much. They only tell units apart.
 _PROPORTIONS = {"chest_girth": 2.35, "chest_depth": 0.8, "chest_width": 0.55, "abdomen_width": 0.8, "hip_width": 0.6}

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from livestock_weight.data.dates import day_text
 from livestock_weight.data.measurement_names import UNITS, Measurement, guess_units, nearest_unit
 from livestock_weight.data.measurement_rows import Column, Rows, id_column, id_rank, only, read_rows
 from livestock_weight.data.sheet_columns import header_name, roles_of, unit_in
@@ -127,7 +128,7 @@ def _weight_column(rows: Rows, named: str | None) -> Column:
         for column in rows.columns
         if "weight" in dict(roles_of(column.header)) or _OTHER_WEIGHTS.fullmatch(header_name(column.header))
     ]
-    if (low := rows.headed("weightlow", "low")) and any(low.texts):  # `measure` or `predict` wrote that weight_kg
+    if rows.headed("weightlow", "low"):  # `measure` or `predict` wrote that weight_kg
         found = [column for column in found if column.header != "weight_kg"]
     remedy = "Head the scale's weights 'live weight (kg)', or name their column: data.target=HEADER"
     if not found:
@@ -214,7 +215,7 @@ def _herd(
     ids, animals, lasting = _identify(rows, weights, values, animal)
     scans, dates = rows.headed("scan") or rows.with_role("image"), rows.with_role("date")
     names = scans.texts if scans else [rows.path.name + place.removeprefix(str(rows.path)) for place in rows.places]
-    days = [text.removesuffix(" 00:00:00") for text in dates.texts] if dates else [""] * len(ids)
+    days = list(map(day_text, dates.texts)) if dates else [""] * len(ids)
     labels = np.array([names, ids, days, rows.places], object).T
     marker = rows.headed(SIMULATED_COLUMN)
     simulated = marker is not None and "true" in map(str.lower, marker.texts)

@@ -1,9 +1,12 @@
 """Frames scaled to a network's input, the same way in training and in use."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import cv2
 import numpy as np
+
+WHOLE = [0.0, 0.0, 1.0, 1.0]  # as a crop, in shares of the photo
 
 
 def halve_towards(image: np.ndarray, long_side: float) -> np.ndarray:
@@ -26,3 +29,13 @@ def to_input(image: np.ndarray, long_side: int, multiple: int) -> np.ndarray:
 
 def to_shape(image: np.ndarray, size: Sequence[int]) -> np.ndarray:
     return cv2.resize(halve_towards(image, max(size)), size, interpolation=cv2.INTER_LINEAR)
+
+
+def stall_picture(photo: np.ndarray, profile: dict[str, Any]) -> np.ndarray:
+    """An RGB uint8 photo to a run's input: grey, but still with three channels."""
+    crop, (width, height) = profile["crop"], profile["frame_size"]
+    if crop == WHOLE and (photo.shape[1] - photo.shape[0]) * (width - height) < 0:
+        photo = cv2.rotate(photo, cv2.ROTATE_90_CLOCKWISE)  # a phone that points down cannot tell which way is up
+    left, top, right, bottom = np.rint(np.tile(photo.shape[1::-1], 2) * crop).astype(int)
+    grey = cv2.cvtColor(photo[top:bottom, left:right], cv2.COLOR_RGB2GRAY)
+    return cv2.cvtColor(cv2.resize(grey, profile["input_shape"], interpolation=cv2.INTER_AREA), cv2.COLOR_GRAY2RGB)

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from livestock_weight.data.measurement_rows import Column
 from livestock_weight.data.records import Frame
 from livestock_weight.data.sheet_columns import find_header, is_summary, read_columns
 from livestock_weight.data.tables import read_tables
-from livestock_weight.data.values import cell_text
+from livestock_weight.data.values import cell_text, parse_quantity
 from livestock_weight.geometry.contours import area
 
 GUT_FILL = 0.08  # of weight, by which two weighings may differ at once
@@ -69,7 +70,10 @@ def odd_cells(path: Path) -> Iterator[str]:
         for index in (
             index for index, heading in enumerate(table.header) if cell_text(heading) and index not in skipped
         ):
-            cells = [(place, number) for place, row in rows if index < len(row) and (number := _positive(row[index]))]
+            column = {place: row[index] for place, row in rows if index < len(row)}
+            mark = Column(cell_text(table.header[index]), list(column.values())).mark
+            quantities = ((place, parse_quantity(cell, mark)) for place, cell in column.items())
+            cells = [(place, quantity[0]) for place, quantity in quantities if quantity and quantity[0] > 0]
             values = np.array([number for _, number in cells])
             for (place, number), far in zip(cells, _far_out(values), strict=True):
                 if far:
@@ -82,11 +86,3 @@ def _far_out(values: np.ndarray) -> np.ndarray:
         return np.zeros(len(values), bool)
     apart = np.abs(np.log(values / np.median(values)))
     return (apart > FAR_SPREADS * 1.4826 * np.median(apart)) & (apart > np.log(FAR_FACTOR))
-
-
-def _positive(cell: object) -> float | None:
-    try:
-        number = float(cell_text(cell).replace(",", "."))
-    except ValueError:
-        return None
-    return number if 0 < number < np.inf else None

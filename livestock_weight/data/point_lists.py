@@ -10,9 +10,11 @@ import numpy as np
 
 from livestock_weight.errors import UserError
 
+POINT_LIST_SUFFIXES = (".xyz", ".txt", ".csv", ".tsv", ".asc", ".pts")
 TITLE_LINES = 50
 _REMEDY = "Give each point one line that starts with its x, y and z."
-_NAMES = ({"x", "e", "east", "easting"}, {"y", "n", "north", "northing"}, {"z", "h", "height", "elevation"})
+# The plainest first: beside a Y, an N is the point's number.
+_NAMES = (("x", "easting", "east", "e"), ("y", "northing", "north", "n"), ("z", "elevation", "height", "h"))
 _LABELS = {"label", "labels", "part", "class", "classification", "segment"}
 
 
@@ -55,7 +57,7 @@ def _axes(titles: list[str], delimiter: str | None) -> list[int]:
     for title in reversed(titles):
         plain = re.sub(r" *[(\[].*?[)\]]|^\W*(?:#|//)", "", title.lower())
         names = [cell.partition("_")[0] for cell in _cells(plain, delimiter)]
-        found = [[index for index, name in enumerate(names) if name in axis] for axis in _NAMES]
+        found = [[names.index(name) for name in axis if name in names] for axis in _NAMES]
         if all(found):
             return [places[0] for places in found] + [index for index, name in enumerate(names) if name in _LABELS][:1]
     return [0, 1, 2]

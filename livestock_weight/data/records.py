@@ -17,7 +17,7 @@ from livestock_weight.data.targets import WEIGHT, Target
 class Label:
     """One labelled animal, or one crowd region, which is neither learned nor scored."""
 
-    parts: tuple[np.ndarray, ...]  # (N >= 3, 2) float32 rings inside the frame, largest first, no closing vertex
+    parts: tuple[np.ndarray, ...]  # (N >= 3, 2) float32 rings in the frame, largest first, not closed; a scan has none
     weight_kg: float | None = None
     animal_id: str | None = None
     date: datetime.date | None = None
@@ -43,7 +43,7 @@ class Label:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Frame:
-    """One image and its labels. The pixels stay on disk until `read_image(frame.path)`."""
+    """One image and its labels. The pixels stay on disk until `read_frame(frame)`."""
 
     path: Path
     file_name: str  # as the label file spells it
@@ -58,7 +58,7 @@ class Dataset:
     repairs: Counter[str] = field(default_factory=Counter)  # everything mended or dropped, by a plain description
     simulated: bool = False
     split_by: str = "user"  # who or what made the split: "user", "paper", "animal", "day" or "image"
-    has_photos: bool = True  # false where the images are only masks
+    has_photos: bool = True  # false for masks alone, and for scans
     weigh_sheet: Path | None = None  # that its weights are from
     keypoint_names: tuple[str, ...] = ()
     has_outlines: bool = True  # false where each label is only a box, or the edge of a photo of one animal

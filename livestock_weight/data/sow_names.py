@@ -14,7 +14,7 @@ _SOW = {"sow", "gilt", "pig", "animal", "id", "tag", "sau", "cerda", "母猪"}
 # What cameras and people call files and folders that are no one sow's.
 _GENERIC = re.compile(
     "img|image|dsc[nf]?|pxl|gopr|vid|video|photo|picture|pic|frame|cam|camera|rgb|colou?r|top|whatsapp|dcim|data|"
-    "day|week|barn|pen|room|batch|early|mid|late|train|val|valid|validation|test|sow|gilt|pig|"
+    "day|week|barn|pen|room|batch|early|mid|late|train(ing)?|val|valid|validation|test(ing)?|sow|gilt|pig|"
     "(image|photo|picture|frame|video)s|sows"
 )
 

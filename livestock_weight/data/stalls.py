@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
 
 from livestock_weight.data.images import IMAGE_SUFFIXES, list_files
+from livestock_weight.data.network_input import WHOLE
 from livestock_weight.data.video import VIDEO_SUFFIXES, read_video
 from livestock_weight.errors import UserError
 
 SECONDS_A_FRAME = 2.0
-WHOLE = [0.0, 0.0, 1.0, 1.0]
 SHIFT, TURN_DEGREES, EXPOSURE = 0.03, 2.0, 0.15  # the most that `jitter` changes
 
 
@@ -53,16 +52,6 @@ def crop_shares(crop: object, size: Sequence[int]) -> list[float]:
         f"data.crop={crop} is not a box inside photos of {size[0]}x{size[1]}.",
         "Give the stall's [left,top,right,bottom], in pixels or in shares of the photo.",
     )
-
-
-def stall_picture(photo: np.ndarray, profile: dict[str, Any]) -> np.ndarray:
-    """An RGB uint8 photo to a run's input: grey, but still with three channels."""
-    crop, (width, height) = profile["crop"], profile["frame_size"]
-    if crop == WHOLE and (photo.shape[1] - photo.shape[0]) * (width - height) < 0:
-        photo = cv2.rotate(photo, cv2.ROTATE_90_CLOCKWISE)  # a phone that points down cannot tell which way is up
-    left, top, right, bottom = np.rint(np.tile(photo.shape[1::-1], 2) * crop).astype(int)
-    grey = cv2.cvtColor(photo[top:bottom, left:right], cv2.COLOR_RGB2GRAY)
-    return cv2.cvtColor(cv2.resize(grey, profile["input_shape"], interpolation=cv2.INTER_AREA), cv2.COLOR_GRAY2RGB)
 
 
 def jitter(picture: np.ndarray, random: np.random.Generator) -> np.ndarray:

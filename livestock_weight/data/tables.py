@@ -29,6 +29,11 @@ class Table:
     name: str = ""  # of its worksheet
 
 
+def sheets_in(folder: Path) -> list[Path]:
+    """Not the file named ~$... that Excel keeps beside an open one."""
+    return sorted(each for each in folder.glob("[!.~]*") if each.suffix.lower() in TABLE_SUFFIXES)
+
+
 def find_sheet(place: str | Path | None) -> Path:
     """The file itself, or the one sheet in a folder."""
     if place is None:
@@ -36,9 +41,7 @@ def find_sheet(place: str | Path | None) -> Path:
     path = Path(place).expanduser()
     if not path.is_dir():
         return path
-    # Excel keeps a file named ~$... beside one that is open.
-    sheets = [each for each in path.glob("[!.~]*") if each.suffix.lower() in TABLE_SUFFIXES]
-    if len(sheets) != 1:
+    if len(sheets := sheets_in(path)) != 1:
         raise UserError(f"{path} holds {len(sheets)} sheets.", "Name one CSV or XLSX file.")
     return sheets[0]
 

@@ -27,10 +27,6 @@ class Weighing:
     value: float | None  # in the unit of the target that was read
     stage: str | None = field(default=None, compare=False)
 
-    @property
-    def weight_kg(self) -> float | None:
-        return self.value
-
 
 @dataclass(frozen=True, slots=True)
 class _Entry:

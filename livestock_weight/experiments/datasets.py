@@ -54,7 +54,7 @@ def open_dataset(
 def read_data(data: dict[str, Any]) -> Dataset:
     layout = LAYOUTS[simulator_of(data)] if data["format"] == "simulated" else data["format"]
     dataset = read_dataset(layout, make_data(data), data["weigh_sheet"], data["date_order"])
-    choose_target(dataset, data.get("target"), data["date_order"])  # the first runs have neither key
+    choose_target(dataset, data.get("target"), data["date_order"])
     dataset.crop = data.get("crop")
     return dataset
 

@@ -24,7 +24,7 @@ def scanned_from_above(posture: str, herd: Any) -> Path:
         with Progress(console=Console(stderr=True), transient=True) as bar:
             task = bar.add_task(f"scanning simulated {posture} cattle", total=herd["scans"])
             slices = SLICES_CM if posture == "lying" else ()
-            return measure_herd(posture, **herd, slices_cm=slices, on_scan=lambda _: bar.advance(task))
+            return measure_herd(posture, **herd, slices_cm=slices, on_scan=lambda: bar.advance(task))
 
     return _kept_sheet(posture, herd, measure)
 

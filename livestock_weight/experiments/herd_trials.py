@@ -11,15 +11,14 @@ from rich.progress import track
 
 from livestock_weight.data.measurement_sheets import Choice, Herd, read_herd
 from livestock_weight.data.tables import TABLE_SUFFIXES, find_sheet
-from livestock_weight.experiments.layout import Row, tabulate
+from livestock_weight.experiments.layout import Row, disclaimer, publish, tabulate
 from livestock_weight.experiments.planning import NotApplicable
 from livestock_weight.experiments.studies import Study
 from livestock_weight.experiments.tables import Entry, Table
 from livestock_weight.experiments.tabular import Recipe, herd_folds
 from livestock_weight.regressors.examples import splits_of
-from livestock_weight.reports.pictures import panels
+from livestock_weight.reports.pictures import draw_agreement, panels
 from livestock_weight.reports.summary import name_data
-from livestock_weight.reports.tabular_scores import draw_agreement
 from livestock_weight.tasks.tabular import predict_held_out
 from livestock_weight.tasks.weight_scores import errors
 
@@ -71,20 +70,18 @@ class HerdTrial:
         data = name_data(self.sheet.name, herd.simulated)
         text = f"Ours: {data}, {len(herd.weights)} rows of {len(np.unique(herd.animals))} animals; "
         text += f"from {', '.join(each.name for each in herd.measurements)}; {self.study.budget} budget."
-        text += " Smoke runs only show that the code works." * (self.study.budget == "smoke")
-        return f"{text} This is not a reproduction, which needs {self.table.published_on}."
+        return text + disclaimer(self.study.budget, self.table.published_on)
 
     def write(self, herd: Herd, rows: Sequence[Row], note: str = "") -> None:
         seeds = f"Folds are dealt {self.study.seeds} times, for a mean ± standard deviation." * (self.study.seeds > 1)
         sheet = tabulate(self.table, rows, " ".join(filter(None, [self.caption(herd), note, seeds])))
-        sheet.write(self.study.folder, self.table.stem)
-        print(sheet.markdown(), flush=True)
+        publish(sheet, self.table, self.study.folder)
 
     def draw(self, herd: Herd, kinds: dict[str, tuple[int, int, Callable[[Any], None]]]) -> None:
         """The table's figures. Each kind has its rows and columns of panels, and draws on the flat list of them."""
         for figure in (figure for figure in self.table.figures if figure.kind in kinds):
             rows, columns, draw = kinds[figure.kind]
-            path = self.study.folder / f"{'-'.join([*self.table.name.split('/')[:-1], figure.name])}.png"
+            path = self.study.folder / f"{self.table.stem_of(figure)}.png"
             size = (max(12 / columns, 4.0), 4.0)
             with panels(path, f"{figure.title}. {self.caption(herd)}", rows, columns, size) as grid:
                 draw(grid.ravel())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,9 +42,17 @@ class Setting:
         changes = f" with {' '.join(self.overrides)}" * bool(self.overrides)
         text = f"Ours: {self.data}; {_listed(map(_scored_on, outcomes))}; {self.budget} budget{changes}; "
         text += f"trained on {_listed(each.metrics['hardware'] for each in outcomes)}."
-        if self.budget == "smoke":
-            text += " Smoke runs only show that the code works."
-        return text + f" This is not a reproduction, which needs {self.lacks} and budget=paper." * bool(self.lacks)
+        return text + disclaimer(self.budget, self.lacks and f"{self.lacks} and budget=paper")
+
+
+def disclaimer(budget: str, needs: str | None) -> str:
+    smoke = " Smoke runs only show that the code works." * (budget == "smoke")
+    return smoke + f" This is not a reproduction, which needs {needs}." * bool(needs)
+
+
+def publish(sheet: Sheet, table: Table, folder: Path) -> None:
+    sheet.write(folder, table.stem)
+    print(sheet.markdown(), flush=True)
 
 
 class Row(NamedTuple):

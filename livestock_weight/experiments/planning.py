@@ -15,9 +15,10 @@ from livestock_weight.data.splits import strictest_grouping, unsplit
 from livestock_weight.errors import UserError
 from livestock_weight.experiments.datasets import locate, read_data
 from livestock_weight.experiments.tables import Entry
-from livestock_weight.experiments.training import Recipe, folds_of, lacking, split_for
+from livestock_weight.experiments.training import Recipe, folds_of, lacking, split_for, train_and_score
+from livestock_weight.files import exclusive, remove
 from livestock_weight.simulate import LAYOUTS
-from livestock_weight.training.run import METRICS, Run
+from livestock_weight.training.run import METRICS, RESUME, Run
 
 
 class NotApplicable(UserError):
@@ -40,6 +41,11 @@ class Job:
     @property
     def finished(self) -> bool:
         return (self.folder / METRICS).exists()
+
+    def train(self, whole: Dataset, device: str) -> None:
+        with exclusive(self.folder):
+            train_and_score(self.recipe, whole, self.folder, device, resume=True, export=False)
+            remove(self.folder, [RESUME, f"fold-*/{RESUME}"])  # three times the weights' size
 
 
 @dataclass(frozen=True)

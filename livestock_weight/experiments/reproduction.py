@@ -8,17 +8,15 @@ from pathlib import Path
 
 from rich.console import Console
 
-from livestock_weight.errors import UserError
+from livestock_weight.errors import UserError, one_line
 from livestock_weight.experiments.figures import FIGURES
 from livestock_weight.experiments.figures.canvas import Canvas
-from livestock_weight.experiments.layout import Line, Setting, lay_out
+from livestock_weight.experiments.layout import Line, Setting, lay_out, publish
 from livestock_weight.experiments.measuring import Measurer
 from livestock_weight.experiments.planning import Job, NotApplicable, Planner
 from livestock_weight.experiments.tables import Figure, Table
-from livestock_weight.experiments.training import train_and_score
-from livestock_weight.files import exclusive, remove
+from livestock_weight.files import remove
 from livestock_weight.reports.sheets import SUFFIXES
-from livestock_weight.training.run import RESUME
 from livestock_weight.training.settings import TrainSettings
 
 SMOKE_MINUTES, SCORING_MINUTES = 0.1, 0.5  # a run, on two cores
@@ -51,7 +49,7 @@ class Reproduction:
             except NotApplicable as lack:
                 line.lack = str(lack)
             except UserError as error:
-                line.failure = " ".join(str(error).split())
+                line.failure = one_line(error)
         jobs = _jobs([line for lines in plans for line in lines])
         self._waiting = [job for job in jobs if not job.finished]
         self.say(f"Plan for {', '.join(table.name for table in tables)}, on {self.setting.data}:")
@@ -74,10 +72,8 @@ class Reproduction:
             self.say(f"{table.name} is left out: {lines[0].lack}.")
             return
         if lines:
-            sheet = lay_out(table, lines, self.setting)
-            sheet.write(self.folder, table.stem)
+            publish(lay_out(table, lines, self.setting), table, self.folder)
             self.written.append(table.stem)
-            print(sheet.markdown(), flush=True)
         for figure in table.figures:
             if failure := self._attempt(functools.partial(self._draw, table, figure, lines)):
                 self.failures.append(f"{table.name}, {figure.name}: {failure}")
@@ -90,13 +86,7 @@ class Reproduction:
             return
         self.say(f"Training {' '.join(job.overrides)}. Runs left: {len(self._waiting)}. {self._estimate()}")
         started = time.monotonic()
-
-        def train() -> None:
-            with exclusive(job.folder):
-                train_and_score(job.recipe, self.planner.whole, job.folder, self.device, resume=True, export=False)
-                remove(job.folder, [RESUME, f"fold-*/{RESUME}"])  # three times the weights' size
-
-        if failure := self._attempt(train):
+        if failure := self._attempt(functools.partial(job.train, self.planner.whole, self.device)):
             self._failed_jobs[job.folder] = failure
         self._waiting = [each for each in self._waiting if each.folder != job.folder]
         self.say(f"Failed: {failure}" if failure else f"Done in {time.monotonic() - started:.0f} s.")
@@ -108,7 +98,7 @@ class Reproduction:
         line.outcomes = [self.measure(line.entry, trial, table.columns) for trial in line.trials]
 
     def _draw(self, table: Table, figure: Figure, lines: list[Line]) -> None:
-        name = "-".join([*table.name.split("/")[:-1], figure.name])
+        name = table.stem_of(figure)
         remove(self.folder, [f"{name}{suffix}" for suffix in (".png", *SUFFIXES)])
         repeats = [
             line.outcomes
@@ -130,9 +120,7 @@ class Reproduction:
         try:
             work()
         except Exception as error:  # even running out of memory should cost only this part
-            return " ".join(
-                (str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}").split()
-            )
+            return one_line(error)
         return ""
 
     def _estimate(self) -> str:

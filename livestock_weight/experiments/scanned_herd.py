@@ -21,7 +21,7 @@ def measure_herd(
     scans: int,
     seed: int = 0,
     slices_cm: Sequence[int] = (),
-    on_scan: Callable[[int], None] | None = None,
+    on_scan: Callable[[], None] = lambda: None,
 ) -> list[dict[str, Any]]:
     """A row for each scan that gave all its posture's measurements. The animals take turns, each time in a new pose."""
     rng, rows = np.random.default_rng(seed), []
@@ -37,6 +37,5 @@ def measure_herd(
             row |= {"flight_height_m": height, "flight_speed_m_s": speed, "time_gap_days": int(days[index])}
             volumes = {f"slice_volume_{cm}cm_m3": slice_volume(found[0].findings.points, cm / 100) for cm in slices_cm}
             rows.append(row | found[0].measurements | volumes)
-        if on_scan:
-            on_scan(scans)
+        on_scan()
     return rows

@@ -19,8 +19,8 @@ def herd_scans(animals: int, scans: int, seed: int) -> Iterator[SideScan]:
     yield from track(scan_herd(animals, scans, seed), "scanning", scans, console=Console(stderr=True), transient=True)
 
 
-def measured_herd(animals: int = 270, scans: int = 1190, seed: int = 0) -> list[dict[str, Any]]:
-    """One row a scan, measured with the simulator's own part labels. The defaults are the Korean herd's size."""
+def measured_herd(animals: int, scans: int, seed: int) -> list[dict[str, Any]]:
+    """One row a scan, measured with the simulator's own part labels."""
     return [
         {"scan": scan.name, "animal_id": scan.animal_id, "weight_kg": round(scan.cow.weight_kg, 1)}
         | dict.fromkeys(SIDE_MEASUREMENTS)

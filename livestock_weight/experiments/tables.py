@@ -95,6 +95,9 @@ class Table:
     def stem(self) -> str:
         return self.name.replace("/", "-")
 
+    def stem_of(self, figure: Figure) -> str:
+        return "-".join([*self.name.split("/")[:-1], figure.name])
+
 
 def find_tables(wanted: Sequence[str], folder: Path, figure_kinds: Collection[str]) -> list[Table]:
     """Each of `wanted` is a table's name, a paper's, "all" or the path of a YAML file."""

@@ -21,6 +21,7 @@ from livestock_weight.inference.tabular import MeasurementWeigher
 from livestock_weight.machine import processor_name
 from livestock_weight.regressors.examples import deal_folds, inner_splits, splits_of
 from livestock_weight.reports.tabular_scores import Predictions, describe_herd, score_predictions
+from livestock_weight.simulate import simulator_of
 from livestock_weight.tasks.tabular import Estimator, predict_held_out
 from livestock_weight.tasks.weight_scores import errors
 from livestock_weight.training.run import CONFIG, FOLD_FILES, METRICS, RUN_FILES, Card, Run
@@ -32,10 +33,8 @@ LEAST_ANIMALS = 5
 
 def open_herd(data: dict[str, Any], usual: Mapping[Measurement, float] | None = None) -> Herd:
     """The sheet that the `data.*` keys name, or else a simulated herd's."""
-    if data["format"] not in ("table", "simulated"):
-        raise UserError(
-            f"A model of measurements cannot use data={data['format']}.", "Give data=table data.root=SHEET."
-        )
+    if (kind := data["format"] if simulator_of(data) == "pen" else simulator_of(data)) not in ("table", "simulated"):
+        raise UserError(f"A model of measurements cannot use data={kind}.", "Give data=table data.root=SHEET.")
     for key in ("weigh_sheet", "max_train_kg"):
         if data[key] is not None:
             raise UserError(f"data.{key} is not for a sheet of measurements.", "Leave the key out.")

@@ -14,7 +14,7 @@ import optuna
 from optuna.trial import FrozenTrial, TrialState
 
 from livestock_weight.data.leaks import fingerprint
-from livestock_weight.errors import UserError, printable
+from livestock_weight.errors import UserError, one_line, printable
 from livestock_weight.experiments.datasets import read_data
 from livestock_weight.experiments.planning import digest
 from livestock_weight.experiments.search_space import Space, allows, suggest
@@ -143,8 +143,7 @@ class Search:
         except OSError:  # a full disk says nothing about these settings
             raise
         except Exception as error:  # it diverged, ran out of memory, or has sizes that do not fit together
-            cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-            trial.set_user_attr("error", result := " ".join(cause.split()))
+            trial.set_user_attr("error", result := one_line(error))
             study.tell(trial, state=TrialState.FAIL)
         shutil.rmtree(self.folder / TRIAL, ignore_errors=True)
         print(printable(f"Trial {trial.number}, {' '.join(overrides_of(trial.params))}: {result}"), file=sys.stderr)

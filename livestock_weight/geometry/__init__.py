@@ -1,1 +1,1 @@
-"""Pure maths on contours and cameras."""
+"""Pure maths on contours, cameras and point clouds."""

@@ -23,11 +23,18 @@ from livestock_weight.training.run import Run
 class BackfatMeter:
     scale: Scale
     intervals: Intervals
-    outliner: Outliner | None = None
+    outliner: Outliner | None
+    min_score: float
+    simulated: bool  # whether it learned from simulated sows
 
     @classmethod
     def load(
-        cls, backfat: str | Path, contour: str | Path | None = None, runtime: str = "auto", device: str = "auto"
+        cls,
+        backfat: str | Path,
+        contour: str | Path | None = None,
+        runtime: str = "auto",
+        device: str = "auto",
+        min_score: float = MIN_SCORE,
     ) -> "BackfatMeter":
         """`contour` is for a run that was trained on outlined animals."""
         run = Run.open(backfat, BACKFAT.name)
@@ -37,7 +44,7 @@ class BackfatMeter:
         scale, outlines = load_scale(run, runtime, device), Run.open(contour, "contour") if contour else None
         outliner = load_outliner(outlines, runtime, device) if outlines else None
         scale = replace(scale, network=for_threads(scale.network)[0])
-        return cls(scale, load_intervals(run, outlines, scale), outliner)
+        return cls(scale, load_intervals(run, outlines, scale), outliner, min_score, run.card.simulated)
 
     def __call__(self, photo: np.ndarray, name: str = "The photo") -> float:
         """RGB uint8 (H, W, 3) to mm. Of several outlined animals, the one nearest the middle is measured."""
@@ -45,7 +52,7 @@ class BackfatMeter:
         if self.outliner is None:
             check_stall(name, size[0], size[1], self.scale.profile)
             outline = np.empty((0, 2))
-        elif animals := self.outliner([photo], MIN_SCORE)[0]:
+        elif animals := self.outliner([photo], self.min_score)[0]:
             outline = min((each.contour for each in animals), key=lambda ring: np.hypot(*(ring.mean(0) - size / 2)))
         else:
             raise UserError(f"No animal is found in {name}.")

@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from livestock_weight.errors import UserError
-from livestock_weight.files import copy_files, replacing
+from livestock_weight.files import copy_files, remove, replacing
 from livestock_weight.inference.runtimes import OnOnnx
 from livestock_weight.tasks.networks import NETWORKS, OnTorch
 from livestock_weight.tasks.weighing import scale_inputs
@@ -28,6 +28,8 @@ AXES = {
 def export_run(run: Run, folder: Path) -> None:
     """Writes `model.onnx`, `run.json` and `held_out.json`, which together are all that `Weigher` needs."""
     export_model(run.load_model(), run.card.task, run.card.profile, folder / ONNX)
+    if folder.resolve() != run.folder.resolve():  # an earlier export's would set this run's intervals
+        remove(folder, [HELD_OUT])
     copy_files(run.folder, folder, [HELD_OUT])
     run.card.save(folder)
 

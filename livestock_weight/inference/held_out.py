@@ -59,11 +59,12 @@ def save_weights(folder: Path, frames: Sequence[Frame], residuals: dict[str, lis
 
 
 def backfat_residuals(scale: Scale, frames: Sequence[Frame]) -> list[Residual]:
-    """Of every label: an estimate of backfat is never rejected."""
+    """Of every sow with an id: an estimate of backfat is never rejected."""
     pairs = [(frame, label) for frame in frames for label in frame.labels]
     return [
-        Residual(label_key(frame, label), label.animal_id or "", math.log(estimate / label.backfat_mm))
+        Residual(label_key(frame, label), label.animal_id, math.log(estimate / label.backfat_mm))
         for (frame, label), estimate in zip(pairs, weigh_labels(scale, frames).clip(1e-3).tolist(), strict=True)
+        if label.animal_id
     ]
 
 

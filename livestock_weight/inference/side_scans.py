@@ -49,7 +49,7 @@ class SideMeasurer:
     run: Run
 
     @classmethod
-    def load(cls, folder: str | Path, runtime: str = "auto", device: str = "auto") -> "SideMeasurer":
+    def load(cls, folder: str | Path, device: str = "auto") -> "SideMeasurer":
         run = Run.open(folder, "parts")
         names, at_once = run.card.profile["parts"], run.card.profile["points"]
         if not {"torso", "centre"} <= set(names) or not run.card.profile["upright"]:
@@ -58,7 +58,7 @@ class SideMeasurer:
                 f"and its parts are {', '.join(names)}.",
                 "Train one with `train data=sides`, or on your own scans with a parts.json that names both and up.",
             )
-        network = load_network(run, runtime, device)
+        network = load_network(run, device=device)
         ours = np.array([BODY_PARTS.index(name) if name in BODY_PARTS else OTHER for name in names])
         return cls(lambda points: ours[label_points(network, points, at_once)], run)
 

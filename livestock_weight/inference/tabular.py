@@ -41,6 +41,7 @@ class MeasurementWeigher:
     intervals: Intervals
     posture: str | None = None
     caveat: str | None = None  # why the run may be of little use
+    simulated: bool = False
 
     @classmethod
     def of(cls, estimator: Estimator, herd: Herd, held_out: np.ndarray) -> "MeasurementWeigher":
@@ -67,7 +68,7 @@ class MeasurementWeigher:
             estimator = Estimator(Build(**parts["build"]), form, profile["least_kg"])
             measurements = [Measurement(**each) for each in profile["measurements"]]
             ranges, intervals = np.array(profile["ranges"], float), Intervals(**profile["intervals"])
-            weigher = cls(estimator, measurements, ranges, intervals, profile["posture"], caveat)
+            weigher = cls(estimator, measurements, ranges, intervals, profile["posture"], caveat, run.card.simulated)
             weigher.weigh([{each.name: usual for each, usual in weigher.usual.items()}])
         except (OSError, SafetensorError, LookupError, TypeError, ValueError):
             raise UserError(f"{run.folder} is damaged.", "Restore it from a copy, or train again.") from None

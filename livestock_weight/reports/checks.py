@@ -22,9 +22,10 @@ from livestock_weight.data.plausibility import impossible_changes, odd_cells, we
 from livestock_weight.data.records import Dataset, Frame
 from livestock_weight.data.sampling import evenly
 from livestock_weight.data.weigh_sheets import read_weigh_sheet
-from livestock_weight.errors import UserError
+from livestock_weight.errors import UserError, one_line
 from livestock_weight.geometry.contours import SHIFT, area, to_fixed_point
 from livestock_weight.machine import usable_cores
+from livestock_weight.reports.summary import repair_notes
 from livestock_weight.reports.tabular_scores import list_odd_weights, list_slips
 from livestock_weight.tasks.drawing import COLOURS, tag
 from livestock_weight.tasks.tabular import Estimator
@@ -46,10 +47,10 @@ def check_dataset(dataset: Dataset, date_order: str | None) -> tuple[dict[str, A
     problems = [look for look in looks.values() if isinstance(look, str)]
     if dataset.weigh_sheet:
         sheet = read_weigh_sheet(dataset.weigh_sheet, date_order, Counter())
-        weights += [(each.animal_id, each.date, each.weight_kg) for each in sheet]
+        weights += [(each.animal_id, each.date, each.value) for each in sheet]
         problems += odd_cells(dataset.weigh_sheet)
     problems += [*impossible_changes(weights), *weights_unlike_outlines(frames), *_shared(dataset, thumbnails)]
-    problems += [*_unweighed(frames), *_doubled(frames), *_shapes_of_frames(frames), *_repairs(dataset.repairs)]
+    problems += [*_unweighed(frames), *_doubled(frames), *_shapes_of_frames(frames), *repair_notes(dataset.repairs)]
     splits = {name: _totals(own) for name, own in dataset.splits.items()}
     report = _totals(frames) | {"splits": splits, "simulated": dataset.simulated, "repairs": dict(dataset.repairs)}
     shown = evenly([frame for frame in thumbnails if frame.labels] or list(thumbnails), TILES)
@@ -63,15 +64,21 @@ def check_sheet(path: Path, data: dict[str, Any]) -> dict[str, Any]:
         return _check_herd(read_herd(path, choice))
     repairs: Counter[str] = Counter()
     weighings = read_weigh_sheet(path, data["date_order"], repairs)
-    changes = impossible_changes((each.animal_id, each.date, each.weight_kg) for each in weighings)
-    totals = {"images": 0, "instances": len(weighings), "weighed": sum(bool(each.weight_kg) for each in weighings)}
-    return totals | {"repairs": dict(repairs), "problems": [*odd_cells(path), *changes, *_repairs(repairs)]}
+    changes = impossible_changes((each.animal_id, each.date, each.value) for each in weighings)
+    totals = {"images": 0, "instances": len(weighings), "weighed": sum(bool(each.value) for each in weighings)}
+    return totals | {"repairs": dict(repairs), "problems": [*odd_cells(path), *changes, *repair_notes(repairs)]}
 
 
 def check_clips(clips: Sequence[Clip]) -> dict[str, Any]:
     problems: list[str] = []
     images = sum(1 for clip in clips for _ in clip.readable(problems))
-    return {"images": images, "instances": 0, "weighed": 0, "repairs": {}, "problems": list(map(_one_line, problems))}
+    return {
+        "images": images,
+        "instances": 0,
+        "weighed": 0,
+        "repairs": {},
+        "problems": [each.replace("\n", " ") for each in problems],
+    }
 
 
 def _check_herd(herd: Herd) -> dict[str, Any]:
@@ -89,7 +96,7 @@ def _check_herd(herd: Herd) -> dict[str, Any]:
         "animals": len(np.unique(herd.animals)),
         "measurements": [each.name for each in herd.measurements],
         "repairs": dict(herd.repairs),
-        "problems": [*odd, *gaps, *(f"While reading: {note}" for note in herd.notes), *_repairs(herd.repairs)],
+        "problems": [*odd, *gaps, *(f"While reading: {note}" for note in herd.notes), *repair_notes(herd.repairs)],
     }
 
 
@@ -108,7 +115,7 @@ def _look_at(frame: Frame) -> np.ndarray | str:
     try:
         return thumbnail(read_frame(frame))
     except UserError as error:
-        return _one_line(error)
+        return one_line(error)
 
 
 def _shared(dataset: Dataset, thumbnails: dict[Frame, np.ndarray]) -> Iterator[str]:
@@ -159,16 +166,8 @@ def _shapes_of_frames(frames: Sequence[Frame]) -> Iterator[str]:
         yield f"Weighed frames differ in shape, and a weight model needs one camera: {_some(list(sizes.values()))}."
 
 
-def _repairs(repairs: Counter[str]) -> list[str]:
-    return [f"While reading, {repair} ({count})." for repair, count in repairs.items()]
-
-
 def _some(names: Sequence[str]) -> str:
     return "; ".join(names[:NAMED]) + f"; and {len(names) - NAMED} more" * (len(names) > NAMED)
-
-
-def _one_line(error: object) -> str:
-    return str(error).replace("\n", " ")
 
 
 def _contact_sheet(frames: Sequence[Frame]) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The files that `measure` writes."""
 
+import csv
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,6 +15,7 @@ from livestock_weight.errors import UserError
 from livestock_weight.files import remove, write_csv
 from livestock_weight.inference.cattle import Measurer, Scan, ScannedAnimal
 from livestock_weight.reports.scan_pictures import describe_causes, draw_animal, draw_map
+from livestock_weight.reports.sheets import SIMULATED_COLUMN
 
 MEASUREMENTS, FAILED, MAPS, ANIMALS = "measurements.csv", "failed-scans.csv", "maps", "animals"
 WEIGHT_COLUMNS = ("weight_kg", "weight_low_kg", "weight_high_kg", "weight_note")
@@ -43,7 +46,7 @@ def write_measurements(
                     tally.failures[name] = str(error)
                     continue
                 if not tally.rows:
-                    remove(folder, [MEASUREMENTS, FAILED, f"{MAPS}/*.png", f"{ANIMALS}/*.png"])
+                    _remove_earlier(folder)
                 tally.rows += [_row(name, number, each) for number, each in enumerate(scan.animals, 1)]
                 tally.cut += len(scan.cut)
                 tally.without_ground += not scan.has_ground
@@ -54,6 +57,22 @@ def write_measurements(
         if tally.rows:
             _write_tables(measurer, tally, folder)
     return tally
+
+
+def _remove_earlier(folder: Path) -> None:
+    """Only the pictures of the earlier rows: any other is the user's."""
+    if (folder / MEASUREMENTS).exists():
+        with (folder / MEASUREMENTS).open(encoding="utf-8-sig", errors="replace", newline="") as file:
+            for row in csv.DictReader(file):
+                for number in ("", row.get("animal") or ""):
+                    _picture(folder, (row.get("scan") or "").removeprefix("'"), number).unlink(missing_ok=True)
+    remove(folder, [MEASUREMENTS, FAILED])
+
+
+def _picture(folder: Path, scan: str, animal: object = "") -> Path:
+    """Of an animal, or else the scan's map."""
+    name = re.sub(r"[/\\]", "__", f"{scan}-{animal}" if animal else scan)
+    return folder / (ANIMALS if animal else MAPS) / f"{name}.png"
 
 
 def _names(paths: Sequence[Path]) -> list[str]:
@@ -82,16 +101,11 @@ def _row(scan: str, number: int, animal: ScannedAnimal) -> dict[str, Any]:
 
 def _draw(scan: Scan, name: str, number: int, folder: Path) -> None:
     """That animal, or for 0 the map."""
-    stem = name.replace("/", "__")
     if not number:
         if scan.raised is not None:
-            draw_map(scan, name, folder / MAPS / f"{stem}.png")
+            draw_map(scan, name, _picture(folder, name))
         return
-    animal, title, path = (
-        scan.animals[number - 1],
-        f"{name}, animal {number}",
-        folder / ANIMALS / f"{stem}-{number}.png",
-    )
+    animal, title, path = scan.animals[number - 1], f"{name}, animal {number}", _picture(folder, name, number)
     if scan.raised is not None:
         return draw_animal(animal, title, path)
     from livestock_weight.inference.side_scans import SideView
@@ -104,7 +118,9 @@ def _draw(scan: Scan, name: str, number: int, folder: Path) -> None:
 def _write_tables(measurer: Measurer, tally: Tally, folder: Path) -> None:
     header = ["scan", "animal", "posture", *measurer.names, *WEIGHT_COLUMNS * bool(measurer.weighers)]
     header += [*("x_m", "y_m", "heading_deg") * (not measurer.side), "problems"]
-    write_csv(folder / MEASUREMENTS, header, ([row.get(column) for column in header] for row in tally.rows))
+    shared = {SIMULATED_COLUMN: any(each.simulated for each in measurer.weighers)} if measurer.weighers else {}
+    rows = ([*map(row.get, header), *shared.values()] for row in tally.rows)
+    write_csv(folder / MEASUREMENTS, [*header, *shared], rows)
     if tally.failures:
         write_csv(
             folder / FAILED, ["scan", "cause"], ([name, " ".join(why.split())] for name, why in tally.failures.items())

@@ -13,7 +13,7 @@ from livestock_weight.errors import UserError
 from livestock_weight.files import remove
 from livestock_weight.reports.pictures import panels
 from livestock_weight.reports.side_pictures import draw_parts
-from livestock_weight.reports.summary import caption
+from livestock_weight.reports.summary import caption, repair_notes
 from livestock_weight.tasks.decoding import Network
 from livestock_weight.tasks.point_labels import confusion, label_by_position, label_points, part_scores
 from livestock_weight.training.run import SCORE_FILES
@@ -31,7 +31,7 @@ def score_parts(
     guessed = (label_by_position(scan.points, profile) for scan in scans)
     counts = confusion(zip(true, found, strict=True), len(names))
     baseline = part_scores(confusion(zip(true, guessed, strict=True), len(names)), names)
-    metrics = metrics | dict.fromkeys((f"iou_{name}" for name in names), 100.0) | part_scores(counts, names)
+    metrics = metrics | part_scores(counts, names)
     metrics |= {f"baseline_{key}": baseline[key] for key in ("miou", "accuracy")}
     metrics["commonest_part_percent"] = float(100 * counts.sum(1).max() / counts.sum())
     remove(folder, SCORE_FILES)
@@ -55,7 +55,7 @@ def check_scans(dataset: Dataset) -> tuple[dict[str, Any], None]:
         for scan, own in zip(scans, counts, strict=True)
         if not own.all()
     ]
-    problems += [f"While reading, {repair} ({count})." for repair, count in dataset.repairs.items()]
+    problems += repair_notes(dataset.repairs)
     totals = {"images": len(scans), "instances": len(scans)}
     totals["weighed"] = sum(bool(scan.labels[0].weight_kg) for scan in scans)
     points = dict(zip(names, counts.sum(0).tolist(), strict=True))

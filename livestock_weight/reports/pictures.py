@@ -41,3 +41,10 @@ def plotting(path: Path, caption: str) -> Iterator["Axes"]:
     with panels(path, caption, 1, 1, (6.4, 5.2)) as ((axes,),):
         yield axes
         axes.grid(alpha=0.3)
+
+
+def draw_agreement(axes: Any, true: np.ndarray, predicted: np.ndarray, label: str) -> None:
+    axes.scatter(true, predicted, 9, alpha=0.7, label=label, zorder=3)
+    axes.axline((true.mean(), true.mean()), slope=1, color="black", linewidth=0.8)
+    axes.set(xlabel="true weight (kg)", ylabel="predicted weight (kg)")
+    axes.legend(loc="upper left")

@@ -19,12 +19,13 @@ from livestock_weight.inference.watching import Watch
 from livestock_weight.reports import overlays
 from livestock_weight.reports.instances import INSTANCES, UNFINISHED, instance_log
 from livestock_weight.reports.page import Gallery, write_page
+from livestock_weight.reports.sheets import SIMULATED_COLUMN
+from livestock_weight.reports.summary import repair_notes
 from livestock_weight.training.run import METRICS
 
 ANIMALS, GROWTH, SUMMARY, PAGE = "animals.csv", "growth.csv", "summary.json", "report.html"
 TRACK_FIELDS = ("track_id", "animal_id", "file_name", "date", "start_s", "end_s", "frames", "frames_weighed", "views")
 WEIGHT_COLUMNS = ("weight_kg", "low_kg", "high_kg")
-SIMULATED_COLUMN = "weight_model_is_simulated"
 SIMULATED_NOTE = "weights from a model of simulated pigs"
 
 
@@ -164,5 +165,5 @@ def _notes(watch: Watch, out_of_range: int) -> list[str]:
         notes.append(
             f"Of the log's {heard} sightings during the video, {matched} pointed at one tracked animal.{advice}"
         )
-        notes += [f"While reading, {repair} ({count})." for repair, count in watch.identities.repairs.items()]
+        notes += repair_notes(watch.identities.repairs)
     return notes

@@ -17,9 +17,8 @@ from livestock_weight.inference.evaluation import Weighings, match_outlines, wei
 from livestock_weight.inference.runtimes import load_network, load_outliner, load_scale
 from livestock_weight.reports.outline_scores import score_outlines
 from livestock_weight.reports.pictures import plotting
-from livestock_weight.reports.summary import caption
+from livestock_weight.reports.summary import caption, source_name
 from livestock_weight.reports.trust import Trust, measure_trust, score_coverage, score_trust
-from livestock_weight.simulate import simulator_of
 from livestock_weight.tasks.weight_scores import animal_days, score_weights
 from livestock_weight.training.run import SCORE_FILES, Run
 
@@ -56,7 +55,7 @@ def score_run(
         "model": card.name,
         "budget": card.budget,
         "trained_on_simulated": card.simulated,
-        "data": Path(data["root"]).name if data["root"] else simulator_of(data),
+        "data": source_name(data),
         "simulated": dataset.simulated,
         "split": split,
         "split_by": dataset.split_by,
@@ -119,9 +118,9 @@ def pool_folds(folds: Sequence[Scores], folder: Path) -> Scores:
         return _score_weighings(
             Weighings.pooled(weighings), Trust.pooled([fold.trust for fold in folds if fold.trust]), metrics, folder
         )
-    return Scores(
-        metrics | {key: np.mean([fold[key] for fold in each]) for key in metrics if isinstance(metrics[key], float)}
-    )
+    averaged = {key for fold in each for key, value in (fold | metrics).items() if isinstance(value, float)}
+    pooled = {key: np.mean([fold[key] for fold in each if key in fold]) for key in sorted(averaged)}
+    return Scores(metrics | pooled)
 
 
 def _score_weighings(weighings: Weighings, trust: Trust, metrics: dict[str, Any], folder: Path) -> Scores:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from livestock_weight.files import write_csv, write_text
 
+SIMULATED_COLUMN = "weight_model_is_simulated"  # of every file of estimates
 SUFFIXES = (".md", ".csv", ".tex")
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "±": r"$\pm$"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}

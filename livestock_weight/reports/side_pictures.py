@@ -16,7 +16,7 @@ _COLOURS = ("silver", "tab:blue", "tab:orange", "tab:green", "tab:purple", "tab:
 _LINES = {"body_length_m": "black", "chest_girth_m": "crimson", "withers_height_m": "green", "hip_height_m": "purple"}
 
 
-def draw_parts(axes: Any, points: np.ndarray, parts: np.ndarray, names: Sequence[str], title: str = "") -> None:
+def draw_parts(axes: Any, points: np.ndarray, parts: np.ndarray, names: Sequence[str], title: str) -> None:
     """(N, 2) points, coloured by part."""
     for index, name in enumerate(names):
         colour = _COLOURS[index % len(_COLOURS)]

@@ -1,5 +1,6 @@
 """Scores in words, for the terminal and for captions."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,19 +9,36 @@ from rich.console import Console
 from rich.table import Table
 
 from livestock_weight.data.targets import target_of
+from livestock_weight.simulate import simulator_of
 
 LINES = {  # each is printed if the scores have its key
     "mask_ap": "Mask AP {mask_ap:.1f} (at IoU 0.5: {mask_ap50:.1f}, at 0.75: {mask_ap75:.1f})",
     "keypoint_ap": "Keypoint AP {keypoint_ap:.1f} (at OKS 0.5: {keypoint_ap50:.1f}), box AP {box_ap:.1f}",
-    "gate_recall": "The gate passes {gate_recall:.0f}% of whole animals, and {gate_leak:.0f}% of the others.",
+    "gate_recall": "The gate passes {gate_recall:.0f}% of whole animals.",
+    "gate_leak": "It passes {gate_leak:.0f}% of the animals that are not whole.",
     "miou": "Mean IoU of the parts {miou:.1f}, accuracy {accuracy:.1f}% of points",
     "baseline_miou": "By position alone: {baseline_miou:.1f} and {baseline_accuracy:.1f}%. The commonest part is "
     "{commonest_part_percent:.1f}% of points.",
 }
+LEAKS = {
+    "leaks": "the model",
+    "contour_leaks": "the contour model",
+    "keypoint_leaks": "the keypoint model",
+    "whole_frame_leaks": "the model, of the frames that tracks and gates are scored on",
+}
 
 
-def name_data(root: str | None, simulated: bool) -> str:
-    return f"{'simulated' if simulated else 'real'} data '{Path(root or 'pen').name}'"
+def source_name(data: dict[str, Any]) -> str:
+    """From the `data.*` keys: the data's folder, or its simulator."""
+    return Path(data["root"]).name if data["root"] else simulator_of(data)
+
+
+def name_data(name: str, simulated: bool) -> str:
+    return f"{'simulated' if simulated else 'real'} data '{name}'"
+
+
+def repair_notes(repairs: Mapping[str, int]) -> list[str]:
+    return [f"While reading, {repair} ({count})." for repair, count in repairs.items()]
 
 
 def data_of(metrics: dict[str, Any]) -> str:
@@ -50,6 +68,8 @@ def print_scores(metrics: dict[str, Any]) -> None:
     if "per_frame" in metrics:
         console.print(_weight_table(metrics))
         console.print(_trust(metrics))
+    if "gates" in metrics:
+        console.print(_gate_table(metrics["gates"]))
     if tracking := metrics.get("tracking"):
         console.print(
             "Tracking: recall {recall:.1f}%, purity {purity:.1f}%, {tracks} tracks, IDF1 {idf1:.1f}".format(**tracking)
@@ -78,6 +98,17 @@ def _weight_table(metrics: dict[str, Any]) -> Table:
     return table
 
 
+def _gate_table(gates: dict[str, dict[str, float | None]]) -> Table:
+    table = Table("gate", box=box.SIMPLE_HEAD, title="Every animal that was found, cut and hidden ones too")
+    columns = {"rmse": "RMSE kg", "mape": "MAPE %", "whole_weighed": "whole weighed %", "others_weighed": "others %"}
+    for heading in columns.values():
+        table.add_column(heading, justify="right")
+    for gate, scores in gates.items():
+        cells = ("" if scores.get(key) is None else f"{scores[key]:.2f}" for key in columns)
+        table.add_row("keypoints and outline" if gate == "outline" else gate, *cells)
+    return table
+
+
 def _trust(metrics: dict[str, Any]) -> str:
     coverage, covered = metrics["coverage"], "those" if "kept" in metrics else "frames"
     if kept := metrics.get("kept"):
@@ -93,7 +124,7 @@ def _trust(metrics: dict[str, Any]) -> str:
 
 def _notes(metrics: dict[str, Any]) -> list[str]:
     notes, summed = [], ", summed over the folds" * ("folds" in metrics)
-    for key, model in (("leaks", "the model"), ("contour_leaks", "the contour model")):
+    for key, model in LEAKS.items():
         if leaks := metrics.get(key):
             counts = [
                 f"{leaks[f'{kind}_seen']} of {leaks[kind]} {kind}"
@@ -108,4 +139,4 @@ def _notes(metrics: dict[str, Any]) -> list[str]:
         notes.append(
             f"{metrics['missed']} labelled animals were not found; each is scored as the mean training weight."
         )
-    return notes + [f"While reading, {repair} ({count})." for repair, count in metrics["repairs"].items()]
+    return notes + repair_notes(metrics["repairs"])

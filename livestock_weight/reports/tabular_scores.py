@@ -12,8 +12,8 @@ from livestock_weight.errors import printable
 from livestock_weight.files import remove, write_csv
 from livestock_weight.inference.tabular import MeasurementWeigher
 from livestock_weight.regressors.forms import PowerLaw
-from livestock_weight.reports.pictures import plotting
-from livestock_weight.reports.summary import data_of
+from livestock_weight.reports.pictures import draw_agreement, plotting
+from livestock_weight.reports.summary import data_of, repair_notes
 from livestock_weight.tasks.gaps import Build
 from livestock_weight.tasks.weight_scores import errors
 from livestock_weight.training.run import SCORE_FILES
@@ -107,13 +107,6 @@ def score_predictions(herd: Herd, predictions: Predictions, facts: dict[str, Any
     return metrics
 
 
-def draw_agreement(axes: Any, true: np.ndarray, predicted: np.ndarray, label: str) -> None:
-    axes.scatter(true, predicted, 9, alpha=0.7, label=label, zorder=3)
-    axes.axline((true.mean(), true.mean()), slope=1, color="black", linewidth=0.8)
-    axes.set(xlabel="true weight (kg)", ylabel="predicted weight (kg)")
-    axes.legend(loc="upper left")
-
-
 def print_table_scores(metrics: dict[str, Any]) -> None:
     own, coverage = metrics["per_frame"]["model"], metrics["coverage"]
     lines = [
@@ -137,7 +130,7 @@ def print_table_scores(metrics: dict[str, Any]) -> None:
         lines.append(f"Also in the training data of the model, so these scores lean high: {', '.join(counts)}.")
     lines += [
         *metrics["notes"],
-        *(f"While reading, {repair} ({count})." for repair, count in metrics["repairs"].items()),
+        *repair_notes(metrics["repairs"]),
     ]
     print(printable("\n".join(lines)))
 

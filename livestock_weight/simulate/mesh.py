@@ -56,10 +56,13 @@ def stack(meshes: Sequence[Mesh]) -> Mesh:
     return Mesh(np.concatenate([mesh.points for mesh in meshes]), joined)
 
 
+def flat_cover(rings: np.ndarray, joined: np.ndarray) -> shapely.Geometry:
+    """Of rings projected onto a plane. The solid between two is convex, so its picture is the hull of theirs."""
+    slices = np.concatenate([rings[:-1], rings[1:]], axis=1)[joined]
+    return shapely.union_all(shapely.convex_hull(shapely.linestrings(slices)))
+
+
 def silhouette(mesh: Mesh, camera: Camera) -> shapely.Polygon:
     """The mesh's outline in pixels, without holes, whether or not it lies in the frame."""
-    rings = camera.project(mesh.points[:, :-1])
-    # The solid between two rings is convex, so its picture is the hull of theirs.
-    slices = np.concatenate([rings[:-1], rings[1:]], axis=1)[mesh.joined]
-    union = shapely.union_all(shapely.convex_hull(shapely.linestrings(slices)))
+    union = flat_cover(camera.project(mesh.points[:, :-1]), mesh.joined)
     return shapely.Polygon(max(shapely.get_parts(union), key=lambda part: part.area).exterior)

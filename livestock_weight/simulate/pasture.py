@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 import shapely
 
+from livestock_weight.data.measurement_sheets import SIMULATED_COLUMN
 from livestock_weight.errors import UserError
 from livestock_weight.files import replacing, write_csv
 from livestock_weight.simulate.cattle_body import Cow, pose_cow, random_cow, random_stance
@@ -93,7 +94,7 @@ def write_pasture(
         | {name: round(value, 4) for name, value in each.cow.measurements().items()}
         for each in herd
     ]
-    write_csv(root / "truth.csv", [*rows[0], "source"], ([*row.values(), "simulated"] for row in rows))
+    write_csv(root / "truth.csv", [*rows[0], SIMULATED_COLUMN], ([*row.values(), "true"] for row in rows))
     if on_frame:
         on_frame(1)
 

@@ -1,10 +1,8 @@
 """A fattening trial filmed from above, written in the layout of the LISAP data set."""
 
-import csv
 import datetime
 import itertools
 import json
-import os
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,8 +15,10 @@ import numpy as np
 import shapely
 
 from livestock_weight.errors import UserError
+from livestock_weight.files import write_csv
 from livestock_weight.geometry.camera import Camera
 from livestock_weight.geometry.contours import area
+from livestock_weight.machine import usable_cores
 from livestock_weight.simulate.body import pose_body, random_pose
 from livestock_weight.simulate.herd import Pig, random_pig
 from livestock_weight.simulate.render import Subject, render, save_frame
@@ -80,7 +80,7 @@ def write_pen(
     files = {split: _empty_coco(pigs, int(seed)) for split in SPLITS}
     for split in SPLITS:
         (root / split).mkdir()
-    threads = min(_MAX_THREADS, os.cpu_count() or 1)
+    threads = min(_MAX_THREADS, usable_cores())
     pending: deque[Future[None]] = deque()
 
     def wait_until(left: int) -> None:
@@ -98,10 +98,8 @@ def write_pen(
 
     for split, coco in files.items():
         (root / f"{split}_annotations.json").write_text(json.dumps(coco, separators=(",", ":")), encoding="utf-8")
-    with (root / "weight_data.csv").open("w", newline="", encoding="utf-8") as sheet:
-        writer = csv.writer(sheet, lineterminator="\n")
-        writer.writerow(["", *(f"{date:%Y/%m/%d}" for date in dates)])
-        writer.writerows([pig.animal_id, *(f"{body.weight_kg:.1f}" for body in pig.bodies)] for pig in pigs)
+    weights = ([pig.animal_id, *(f"{body.weight_kg:.1f}" for body in pig.bodies)] for pig in pigs)
+    write_csv(root / "weight_data.csv", ["", *(f"{date:%Y/%m/%d}" for date in dates)], weights)
 
 
 def pen_camera(width: int, height_m: float, tilt_deg: float) -> Camera:

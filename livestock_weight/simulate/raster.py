@@ -4,22 +4,17 @@ import cv2
 import numpy as np
 
 from livestock_weight.geometry.camera import Camera
+from livestock_weight.geometry.contours import SHIFT, to_fixed_point
 from livestock_weight.simulate.mesh import Mesh
 
-_SHIFT = 4  # fractional bits in OpenCV's drawing coordinates
 _OVERSAMPLE = 4
-
-
-def fixed_point(pixels: np.ndarray) -> np.ndarray:
-    """OpenCV puts whole numbers at pixel centres, where COCO puts them at corners."""
-    return np.rint((pixels - 0.5) * 2**_SHIFT).astype(np.int32)
 
 
 def draw_plain(image: np.ndarray, mesh: Mesh, camera: Camera, colours: np.ndarray) -> None:
     """For small parts: each face takes the colour of its first corner from `colours`, (R, SIDES + 1, 3)."""
     quads, cells = _faces(mesh, camera)
-    for quad, colour in zip(fixed_point(quads), colours[cells[:, 1], cells[:, 0]].tolist(), strict=True):
-        cv2.fillConvexPoly(image, quad, colour, cv2.LINE_AA, _SHIFT)
+    for quad, colour in zip(to_fixed_point(quads), colours[cells[:, 1], cells[:, 0]].tolist(), strict=True):
+        cv2.fillConvexPoly(image, quad, colour, cv2.LINE_AA, SHIFT)
 
 
 def draw_textured(image: np.ndarray, mesh: Mesh, camera: Camera, texture: np.ndarray, outline: np.ndarray) -> None:
@@ -35,8 +30,8 @@ def draw_textured(image: np.ndarray, mesh: Mesh, camera: Camera, texture: np.nda
     quads, cells = _faces(mesh, camera)
     quads -= low
     nearest = np.zeros((height, width), np.uint16)
-    for number, quad in enumerate(fixed_point(quads), 1):
-        cv2.fillConvexPoly(nearest, quad, number, cv2.LINE_8, _SHIFT)
+    for number, quad in enumerate(to_fixed_point(quads), 1):
+        cv2.fillConvexPoly(nearest, quad, number, cv2.LINE_8, SHIFT)
     # Partly covered pixels on the rim borrow a neighbour's face.
     nearest = np.where(nearest > 0, nearest, cv2.dilate(nearest, np.ones((3, 3), np.uint8)))
     covered = np.flatnonzero(alpha)
@@ -62,7 +57,7 @@ def draw_textured(image: np.ndarray, mesh: Mesh, camera: Camera, texture: np.nda
 
 def _coverage(outline: np.ndarray, height: int, width: int) -> np.ndarray:
     fine = np.zeros((height * _OVERSAMPLE, width * _OVERSAMPLE), np.uint8)
-    cv2.fillPoly(fine, [fixed_point(outline * _OVERSAMPLE)], 255, cv2.LINE_8, _SHIFT)
+    cv2.fillPoly(fine, [to_fixed_point(outline * _OVERSAMPLE)], 255, cv2.LINE_8, SHIFT)
     return cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
 
 

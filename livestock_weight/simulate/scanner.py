@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from livestock_weight.simulate.mesh import SIDES, Mesh
+from livestock_weight.simulate.mesh import SIDES, Mesh, flat_cover
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +49,7 @@ def scan(
 def shadow(mesh: Mesh, direction: np.ndarray) -> shapely.Geometry:
     """The part of the floor, z = 0, that the mesh hides from rays that come down along `direction`."""
     rings = mesh.points[..., :2] - mesh.points[..., 2:] * np.asarray(direction[:2]) / direction[2]
-    slices = np.concatenate([rings[:-1], rings[1:]], axis=1)[mesh.joined]
-    return shapely.union_all(shapely.convex_hull(shapely.linestrings(slices)))
+    return flat_cover(rings, mesh.joined)
 
 
 def _triangles(grid: np.ndarray, joined: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from livestock_weight.data.measurement_sheets import SIMULATED_COLUMN
 from livestock_weight.data.readers.parts import ABOUT, BODY_PARTS, SHEET
 from livestock_weight.files import write_csv, write_json
 from livestock_weight.simulate.cattle_body import Cow, pose_cow, random_cow, random_stance
@@ -92,7 +93,7 @@ def write_sides(
             "animal_id": each.animal_id,
             "weight_kg": round(each.cow.weight_kg, 1),
         }
-        rows.append(facts | sizes | {"simulated": "true"})
+        rows.append(facts | sizes | {SIMULATED_COLUMN: "true"})
         if on_frame:
             on_frame(total)
     write_csv(root / SHEET, list(rows[0]), (list(row.values()) for row in rows))

@@ -1,7 +1,5 @@
 """Pregnant sows in single stalls, seen from above, as a folder of photos for each and a sheet of backfat."""
 
-import csv
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,12 +11,13 @@ import shapely
 
 from livestock_weight.data.readers.photos import SIMULATED_MARK
 from livestock_weight.data.stalls import save_jpeg
+from livestock_weight.files import write_csv, write_json
 from livestock_weight.geometry.camera import Camera
+from livestock_weight.geometry.contours import SHIFT, to_fixed_point
 from livestock_weight.simulate import textures
 from livestock_weight.simulate.body import STATIONS, Body, Pose, pose_body
 from livestock_weight.simulate.mesh import silhouette
 from livestock_weight.simulate.pen import check_number, check_whole
-from livestock_weight.simulate.raster import fixed_point
 from livestock_weight.simulate.render import Subject, render
 
 FIRST_ID = 101
@@ -105,12 +104,9 @@ def write_sows(
             save_jpeg(folder / f"sow_{FIRST_ID + index}_{frame:03d}.jpg", image)
             if on_frame:
                 on_frame(sows * frames_per_sow)
-    with (root / "backfat.csv").open("w", newline="", encoding="utf-8") as sheet:
-        writer = csv.writer(sheet, lineterminator="\n")
-        writer.writerow(["animal_id", "gestation_stage", "backfat_mm"])
-        writer.writerows([FIRST_ID + index, sow.stage, sow.backfat_mm] for index, sow in enumerate(herd))
-    about = {"description": "Simulated sows in stalls", "seed": seed, "noise_mm": noise_mm}
-    (root / SIMULATED_MARK).write_text(json.dumps(about), encoding="utf-8")
+    rows = ([FIRST_ID + index, sow.stage, sow.backfat_mm] for index, sow in enumerate(herd))
+    write_csv(root / "backfat.csv", ["animal_id", "gestation_stage", "backfat_mm"], rows)
+    write_json(root / SIMULATED_MARK, {"description": "Simulated sows in stalls", "seed": seed, "noise_mm": noise_mm})
 
 
 def _stand(sow: Sow, stall: np.ndarray, camera: Camera, rng: np.random.Generator) -> Subject:
@@ -145,4 +141,4 @@ def _draw_stalls(image: np.ndarray, camera: Camera, stall: np.ndarray) -> None:
         across *= 0.011 / np.linalg.norm(across)
         corners = camera.project(np.concatenate([ends - across, ends[::-1] + across]))
         grey = 70 + 60 * ends[0, 2]
-        cv2.fillConvexPoly(image, fixed_point(corners), (grey, grey + 3, grey + 8), cv2.LINE_AA, 4)
+        cv2.fillConvexPoly(image, to_fixed_point(corners), (grey, grey + 3, grey + 8), cv2.LINE_AA, SHIFT)

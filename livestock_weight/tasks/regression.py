@@ -12,11 +12,11 @@ from torch.nn import functional as F
 from livestock_weight.data.augment_crops import CACHE_BYTES
 from livestock_weight.data.augment_outlines import DENSE_POINTS, OutlineSettings, augment_outlines
 from livestock_weight.data.images import read_frame
-from livestock_weight.data.network_input import input_shape, to_shape
+from livestock_weight.data.network_input import input_shape, stall_picture, to_shape
 from livestock_weight.data.records import Dataset, Frame
 from livestock_weight.data.sampling import evenly
 from livestock_weight.data.silhouettes import move, silhouette, turning
-from livestock_weight.data.stalls import crop_shares, jitter, stall_picture
+from livestock_weight.data.stalls import crop_shares, jitter
 from livestock_weight.data.targets import BACKFAT
 from livestock_weight.errors import UserError, unknown
 from livestock_weight.geometry.contours import area, resample
@@ -162,26 +162,18 @@ class Regression:
 def _choose_input(wanted: str, dataset: Dataset) -> str:
     if wanted not in ("auto", *INPUTS):
         raise unknown("task.input", wanted, ("auto", *INPUTS))
-    if not dataset.has_outlines and dataset.target == BACKFAT and wanted in ("auto", "segmented", "photo"):
-        return "photo"
     if not dataset.has_outlines:
-        raise UserError(
-            "The data has no outlines, which this model needs.",
-            "For photos of sows, use model=cnn_vit, or another image model with task.input=photo.",
-        )
+        return "photo"
     if wanted == "photo" or dataset.crop:
         key = "data.crop" if dataset.crop else "task.input=photo"
         raise UserError(f"{key} is for photos of one sow, and this data has outlines.", "Leave the key out.")
-    if wanted == "segmented" and not dataset.has_photos:
-        raise UserError("The data has masks but no photos to cut animals from.", "Use task.input=mask.")
     return wanted if wanted != "auto" else "segmented" if dataset.has_photos else "mask"
 
 
 def input_profile(
     frame_size: tuple[int, int], input: str, input_size: int | None, crop: list[float] | None = None
 ) -> dict[str, Any]:
-    """`auto`, with no data to decide it, is a segmented image."""
-    profile: dict[str, Any] = {"input": "segmented" if input == "auto" else input, "frame_size": list(frame_size)}
+    profile: dict[str, Any] = {"input": input, "frame_size": list(frame_size)}
     if input == "photo":  # a square spends more of its pixels across the sow, where fat shows
         return profile | {"input_shape": [input_size, input_size], "crop": crop_shares(crop, frame_size)}
     return profile | {"input_shape": input_size and list(input_shape(*frame_size, input_size, 1))}

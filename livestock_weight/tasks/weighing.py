@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from livestock_weight.data.network_input import to_input, to_shape
+from livestock_weight.data.network_input import WHOLE, stall_picture, to_input, to_shape
 from livestock_weight.data.records import Frame
 from livestock_weight.data.silhouettes import MOVES, VIEWS, move, movement, silhouette_in_view, warp
-from livestock_weight.data.stalls import WHOLE, stall_picture
 from livestock_weight.errors import UserError, unknown
 from livestock_weight.geometry.contours import stack_rings
 from livestock_weight.tasks.cameras import ASPECT_TOLERANCE, correction_terms, to_reference

@@ -48,6 +48,13 @@ def test_a_gain_of_twenty_kilograms_in_a_day(check, tmp_path):
     ]
 
 
+def test_a_thousands_comma_makes_no_outlier(check, tmp_path):
+    rows = "".join(f"{number},{950 + 5 * number},70\n" for number in range(9))
+    (tmp_path / "a.csv").write_text(f'id,price,weight\n{rows}9,"1,050",70\n10,96,70\n')
+    (problem,) = check(source=tmp_path / "a.csv")["problems"]
+    assert "'price' is 96," in problem
+
+
 def test_the_hereford_length_of_452(check, shared_data):
     report = check("data=table", f"data.root={shared_data / 'cattle-hereford'}")
     (found,) = (problem for problem in report["problems"] if "While reading" not in problem)

@@ -48,10 +48,18 @@ def test_a_folder_is_measured_drawn_and_weighed(command, scans, weigher, tmp_pat
         ["up", "1", "standing"],
     ]
     assert float(up["weight_low_kg"]) < float(up["weight_kg"]) == pytest.approx(260, rel=0.2)
+    assert up["weight_model_is_simulated"] == "False"
     assert float(up["y_m"]) == pytest.approx(SURVEY_ORIGIN[1], abs=0.2) and not up["area_m2"]
     assert down["area_m2"] and down["weight_note"] and not down["weight_kg"] and not down["hip_height_m"]
     assert len(list(tmp_path.glob("maps/*.png"))) == len(list(tmp_path.glob("animals/*.png"))) == 3
     assert len(Image.open(tmp_path / "animals" / "up-1.png").getcolors(10**6)) > 50
+
+
+def test_overwriting_removes_only_its_own_pictures(command, scans, tmp_path):
+    command("measure", source=scans / "day 1", output_dir=tmp_path)
+    (tmp_path / "animals" / "mine-1.png").touch()
+    command("measure", "overwrite=true", source=scans / "up.laz", output_dir=tmp_path)
+    assert sorted(path.name for path in tmp_path.glob("*/*.png")) == ["mine-1.png", "up-1.png", "up.png"]
 
 
 def test_a_run_that_needs_a_girth_is_refused(command, scans, weigher, tmp_path):

@@ -76,6 +76,17 @@ def test_predict_names_the_gate_as_the_cause(command, runs, aisle, tmp_path):
     assert {(each["rejected"], each["weight_kg"]) for each in coco["annotations"]} == {("keypoints", None)}
 
 
+def test_evaluate_gives_the_error_with_and_without_the_gate(command, runs, tmp_path, capsys):
+    keys = {"run": runs["lwen"], "keypoints": runs["pmem_keypoints"], "output_dir": tmp_path}
+    with pytest.raises(SystemExit, match="keypoints= needs contour="):
+        command("evaluate", **keys)
+    command("evaluate", contour=runs["cien_fast"], **keys)
+    metrics = json.loads((tmp_path / "metrics.json").read_text())
+    assert list(metrics["gates"]) == ["none", "keypoints", "outline"]
+    assert metrics["keypoint_leaks"]["animals_seen"] == 0 < metrics["keypoint_leaks"]["animals"]
+    assert "keypoints and outline" in capsys.readouterr().out
+
+
 def test_with_true_outlines_and_keypoints_each_gate_lowers_the_error(command, runs, aisle, tmp_path):
     command("train", "model=lwen_plus", "data=aisle", f"data.root={aisle}", "train.steps=100", output_dir=tmp_path)
     frames = read_dataset("coco", aisle).splits["train"]

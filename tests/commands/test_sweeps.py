@@ -41,3 +41,10 @@ def test_every_failed_run_is_reported_and_the_rest_are_ranked(sweep):
 def test_the_slurm_launcher_in_its_local_mode(sweep):
     sweep("hydra/launcher=submitit_local", "seed=0,1", "train.steps=2")
     assert [row["Seeds"] for row in summary(sweep.printed)] == ["2"]
+
+
+def test_pointnet_is_ranked_by_its_own_score(command, tmp_path, capsys):
+    command("train", "-m", "model=pointnet", "budget=smoke", "train.steps=2", "seed=0,1", output_dir=tmp_path)
+    scores = [json.loads((tmp_path / name / "metrics.json").read_text())["miou"] for name in "01"]
+    (row,) = summary(capsys.readouterr().out)
+    assert float(row["Mean IoU, on test"]) == pytest.approx(np.mean(scores), abs=1e-4)

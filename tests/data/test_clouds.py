@@ -58,6 +58,7 @@ def test_survey_coordinates_in_four_bytes_are_refused(tmp_path):
     "text",
     [
         "\ufeffFlight 3\r\n\r\nX;Y;Z\r\n1,5;2;3\r\n;;\r\n4;5,25;6\r\n",
+        "N,X,Y,Z\n1,1.5,2,3\n2,4,5.25,6\n",
         "//X,Y,Z,R\n1.5,2,3,255\n4, 5.25, 6,255\n",
         "2\n1,5\t2\t3\n\n4   5,25 6\nnan nan nan\n",
         "id,Northing (m),Easting (m),Elevation (m)\nP1,2,1.5,3\nP2,5.25,4,6\n",

@@ -62,6 +62,13 @@ def test_weights_ids_and_dates(tmp_path):
     assert empty.labels == () and dataset.repairs["weights that match no label ignored"] == 1
 
 
+def test_a_row_for_another_folders_image_gives_no_weight(tmp_path):
+    for name in ("b/1.png", "b/2.png"):
+        save(tmp_path / name, BODY)
+    (tmp_path / "weights.csv").write_text("file,kg\na/1.png,50\nb/2.png,90\n")
+    assert [frame.labels[0].weight_kg for frame in read_dataset("masks", tmp_path).splits["train"]] == [None, 90]
+
+
 def test_a_sheets_ids_dates_and_folders_are_used(tmp_path):
     for name in ("a/001.png", "b/001.png"):
         save(tmp_path / name, BODY)

@@ -33,6 +33,7 @@ def sheet(tmp_path):
         "withers_height_m": ["Height at withers (cm)", "WitherHeightCm", "withers heigth, in", "altura a la cruz cm"],
         "chest_girth_m": ["Heart girth [mm]", "HG (cm)", "chest circumference in cm", "Brustumfang cm", "胸围(cm)"],
         "body_length_m": ["body_lenght_cm", "Length (m)", "BL_cm", "body (cm) length"],
+        "rump_length_m": ["Rump length (cm)"],
         "lower_area_m2": ["LArea (m²)", "lower_area_m2"],
         "slice_volume_m3": ["slice_volume_m3", "Slice volume (L)"],
     }.items(),
@@ -43,6 +44,7 @@ def test_spellings_of_a_header(name, headers):
 
 def test_what_is_no_body_measurement():
     headers = "weight", "birth weight", "x_m", "flight_height_m", "gestation length", "points", "pen area", "price"
+    headers += "BW 12 m", "Gain (12 m)", "Yield (L)", "dam height"
     assert [header for header in headers if measurement_of(header).describes_the_body] == []
 
 
@@ -104,6 +106,11 @@ def test_the_file_of_measure_with_weights_added(sheet):
     herd = read_herd(path, Choice())
     assert ([each.name for each in herd.measurements], herd.posture) == (NAMES[:1], "standing")
     assert (herd.weights.tolist(), herd.animals.tolist()) == ([*WEIGHTS, 310], [*range(8), 0])
+
+
+def test_estimates_are_never_taken_for_scale_weights(sheet):
+    with pytest.raises(UserError, match="no column of scale weights"):
+        read_herd(sheet("tag,girth,weight_kg,weight_low_kg", lambda n, t, w, h, g: f"{t},{g},{w},"), Choice())
 
 
 def test_a_tag_added_to_the_file_of_measure_beats_its_numbers(sheet):

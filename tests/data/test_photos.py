@@ -7,10 +7,11 @@ import openpyxl
 import pytest
 
 from livestock_weight.data.leaks import count_leaks, seen_in
+from livestock_weight.data.network_input import stall_picture
 from livestock_weight.data.readers import read_dataset
 from livestock_weight.data.sow_names import guess_sows
 from livestock_weight.data.splits import split_dataset
-from livestock_weight.data.stalls import crop_shares, stall_picture
+from livestock_weight.data.stalls import crop_shares
 from livestock_weight.data.targets import body_condition
 from livestock_weight.errors import UserError
 

@@ -141,6 +141,12 @@ def test_a_feeders_visit_lasts_and_needs_its_zone_and_a_known_clock(tmp_path, he
         read_identity_log(path)
 
 
+def test_a_log_of_clock_times_goes_on_past_midnight(tmp_path):
+    (path := tmp_path / "log.csv").write_text("time,id,x,y\n23:58:00,6,1,1\n23:59:30,7,1,1\n00:00:10,8,1,1\n")
+    clip = Clip("", None, None, start=TEN.replace(hour=23, minute=59))
+    assert [each.seconds for each in read_identity_log(path).sightings(clip)] == [30, 70]
+
+
 def test_ssim_is_scikit_images():
     first = texture(0)[..., 0]
     second = cv2.blur(first, (5, 5))

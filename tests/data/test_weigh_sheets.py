@@ -19,7 +19,7 @@ EXPECTED = {("27", EARLY): 85.5, ("27", LATE): 90}
 
 def weights(path, order=None, repairs=None):
     weighings = read_weigh_sheet(path, order, Counter() if repairs is None else repairs)
-    return {(row.animal_id, row.date): row.weight_kg for row in weighings if row.weight_kg}
+    return {(row.animal_id, row.date): row.value for row in weighings if row.value}
 
 
 @pytest.fixture

@@ -75,6 +75,8 @@ def test_runs_are_reused_until_their_config_or_data_changes(reproduce, pen, tmp_
     assert reproduce(root=root) == first and "Runs to train: 0, and to reuse: 1" in capsys.readouterr().err
     with pytest.raises(SystemExit, match="already holds files"):
         reproduce("+changes.lwen_plus.model.waves=64", root=root)
+    with pytest.raises(SystemExit, match="already holds files"):
+        reproduce("seeds=2", root=root)
     reproduce("+changes.lwen_plus.model.waves=64", "overwrite=true", root=root)
     sheet = root / "weight_data.csv"
     sheet.write_text(sheet.read_text().replace(".5", ".6"))

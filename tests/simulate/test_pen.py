@@ -86,7 +86,7 @@ def test_written_outlines_match_written_pixels(tmp_path, monkeypatch):
 
 def test_the_seed_alone_decides_the_bytes(tmp_path, monkeypatch):
     def contents(threads, seed):
-        monkeypatch.setattr(pen.os, "cpu_count", lambda: threads)
+        monkeypatch.setattr(pen, "usable_cores", lambda: threads)
         root = tiny(tmp_path / f"{threads}_{seed}", seed=seed)
         return {path.relative_to(root): path.read_bytes() for path in root.rglob("*") if path.is_file()}
 

@@ -4,7 +4,7 @@ import gc
 import importlib
 from pathlib import Path
 
-from livestock_weight.data.dates import DATE_ORDERS
+from livestock_weight.data.dates import check_date_order
 from livestock_weight.data.records import Dataset
 from livestock_weight.errors import UserError, unknown
 
@@ -24,8 +24,7 @@ def read_dataset(
         )
     if format not in READERS:
         raise unknown("data format", format, READERS)
-    if date_order not in (None, *DATE_ORDERS):
-        raise UserError(f"data.date_order cannot be {date_order!r}.", f"Use {' or '.join(DATE_ORDERS)}.")
+    check_date_order(date_order, "data.date_order")
     root, weigh_sheet = Path(root), Path(weigh_sheet) if weigh_sheet else None
     if not root.is_dir():
         problem = "is not a folder" if root.exists() else "does not exist"

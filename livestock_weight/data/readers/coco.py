@@ -7,11 +7,10 @@ from pathlib import Path
 
 from livestock_weight.data.dates import parse_dates
 from livestock_weight.data.images import size_repair
-from livestock_weight.data.outlines import box_ring
 from livestock_weight.data.readers.classes import individuals
 from livestock_weight.data.readers.coco_file import CocoFile, Entry, Facts, build_dataset, field, load_coco, read_frames
 from livestock_weight.data.readers.coco_keypoints import mend_visibility
-from livestock_weight.data.readers.coco_shapes import as_ring
+from livestock_weight.data.readers.coco_shapes import box_rings
 from livestock_weight.data.readers.image_paths import ImageFinder
 from livestock_weight.data.readers.weights import add_weights
 from livestock_weight.data.records import Dataset
@@ -92,8 +91,7 @@ def _outline_by_boxes(files: list[CocoFile]) -> bool:
     if not any(file.keypoint_names for file in files) or any(outlined):
         return False
     for annotation in annotations:
-        box = as_ring(annotation.get("bbox"))
-        annotation["segmentation"] = [] if box is None or len(box) != 2 else [box_ring(*box.ravel().tolist())]
+        annotation["segmentation"] = box_rings(annotation)
     return True
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from livestock_weight.data.images import check_pixel_limit, image_size
-from livestock_weight.data.readers.coco_keypoints import keypoint_names, read_keypoints
+from livestock_weight.data.readers.coco_keypoints import Entry, keypoint_names, read_keypoints
 from livestock_weight.data.readers.coco_shapes import PolygonPacker, read_box, read_shape
 from livestock_weight.data.readers.image_paths import ImageFinder
 from livestock_weight.data.readers.text import read_label_json
@@ -19,8 +19,6 @@ from livestock_weight.errors import UserError
 MAX_ANIMALS = 1_000  # in one image
 _BOXES = "boxes without an outline turned into ignored regions"
 _NOTHING = "annotations with no outline dropped"
-
-Entry = dict[str, Any]
 
 
 class Facts(NamedTuple):

@@ -63,11 +63,14 @@ def read_shape(annotation: dict[str, Any], width: int, height: int, repairs: Cou
     return polygon_parts(rings, width, height, repairs)
 
 
-def read_box(annotation: dict[str, Any], width: int, height: int) -> Parts:
+def box_rings(annotation: dict[str, Any]) -> list[np.ndarray]:
     box = as_ring(annotation.get("bbox"))
-    if box is None or len(box) != 2:
-        return ()
-    return polygon_parts([box_ring(*box.ravel().tolist())], width, height, Counter())
+    return [] if box is None or len(box) != 2 else [box_ring(*box.ravel().tolist())]
+
+
+def read_box(annotation: dict[str, Any], width: int, height: int) -> Parts:
+    rings = box_rings(annotation)
+    return polygon_parts(rings, width, height, Counter()) if rings else ()
 
 
 def decode_rle(rle: dict[str, Any], width: int, height: int) -> np.ndarray:

@@ -8,7 +8,7 @@ from pathlib import Path
 from livestock_weight.data.dates import date_in_name
 from livestock_weight.data.readers.coco_file import Entry, Facts, build_dataset, load_coco, read_frames
 from livestock_weight.data.readers.image_paths import ImageFinder
-from livestock_weight.data.readers.weights import add_weights, find_sheet
+from livestock_weight.data.readers.weights import add_weights, sheet_named
 from livestock_weight.data.records import Dataset
 from livestock_weight.data.values import parse_id
 from livestock_weight.errors import UserError
@@ -44,7 +44,7 @@ def read_lisap(root: Path, weigh_sheet: Path | None, date_order: str | None) -> 
         )
     dataset = build_dataset(root, splits, repairs, simulated)
     dataset.split_by = "paper"
-    if sheet := weigh_sheet or (find_sheet(root, "weight_data") if has_ids else None):
+    if sheet := weigh_sheet or (sheet_named(root, "weight_data") if has_ids else None):
         add_weights(dataset, sheet, date_order)
     return dataset
 

@@ -14,7 +14,7 @@ from livestock_weight.data.images import list_images, read_mask, size_repair
 from livestock_weight.data.outlines import mask_parts
 from livestock_weight.data.readers.coco import split_in
 from livestock_weight.data.readers.coco_file import MAX_ANIMALS
-from livestock_weight.data.readers.weights import add_weights, find_sheet
+from livestock_weight.data.readers.weights import add_weights, sheet_named, without_mask_suffix
 from livestock_weight.data.records import Dataset, Frame, Label
 from livestock_weight.errors import UserError
 
@@ -41,7 +41,7 @@ def _read(bodies: Bodies, root: Path, weigh_sheet: Path | None, date_order: str 
         repairs["images with no label file ignored"] += len(photos) - len(masks)
     if not any(frame.labels for frames in dataset.splits.values() for frame in frames):
         raise UserError(f"No mask in {root} shows an animal.", "Draw the body in red or white, on black.")
-    if sheet := weigh_sheet or find_sheet(root, "weights"):
+    if sheet := weigh_sheet or sheet_named(root, "weights"):
         add_weights(dataset, sheet, date_order)
         for frames in dataset.splits.values():
             frames[:] = [replace(frame, labels=tuple(map(_identified, frame.labels))) for frame in frames]
@@ -55,7 +55,7 @@ def _folders(path: Path, root: Path) -> list[str]:
 def _key(path: Path, root: Path) -> tuple[str, ...]:
     """The same for a photo and its mask."""
     folders = (folder for folder in _folders(path, root) if folder not in _MASK_FOLDERS | _PHOTO_FOLDERS)
-    return *folders, path.stem.casefold().removesuffix("_gt").removesuffix("_mask")
+    return *folders, without_mask_suffix(path.stem.casefold())
 
 
 def _frame(path: Path, photo: Path, root: Path, bodies: Bodies, repairs: Counter[str]) -> Frame:

@@ -8,9 +8,9 @@ import numpy as np
 
 from livestock_weight.data.clouds import check_frame, to_metres
 from livestock_weight.data.images import list_files
-from livestock_weight.data.point_lists import read_point_list
+from livestock_weight.data.point_lists import POINT_LIST_SUFFIXES, read_point_list
 from livestock_weight.data.readers.coco import split_in
-from livestock_weight.data.readers.weights import add_weights, find_sheet
+from livestock_weight.data.readers.weights import add_weights, sheet_named
 from livestock_weight.data.records import Dataset, Frame, Label
 from livestock_weight.errors import UserError, unknown
 from livestock_weight.files import read_json
@@ -18,7 +18,6 @@ from livestock_weight.geometry.alignment import stand
 
 ABOUT, SHEET = "parts.json", "weights.csv"
 BODY_PARTS = ("other", "torso", "centre")  # the names that measuring needs; the centre is part of the torso too
-SUFFIXES = (".txt", ".xyz", ".csv", ".tsv", ".asc", ".pts")
 MIN_POINTS, KEPT_POINTS, MAX_PARTS, MAX_BYTES = 100, 20_000, 64, 300_000_000
 _NOTES = ("readme", "license", "licence", "notes", "classes")
 
@@ -40,11 +39,13 @@ class _About:
 
 
 def read_parts(root: Path, weigh_sheet: Path | None, date_order: str | None) -> Dataset:
-    sheet, about = weigh_sheet or find_sheet(root, Path(SHEET).stem), _about(root / ABOUT)
+    sheet, about = weigh_sheet or sheet_named(root, Path(SHEET).stem), _about(root / ABOUT)
     paths = [
         path
         for path in list_files(root)
-        if path.suffix.lower() in SUFFIXES and path.stem.lower() not in _NOTES and not (sheet and path.samefile(sheet))
+        if path.suffix.lower() in POINT_LIST_SUFFIXES
+        and path.stem.lower() not in _NOTES
+        and not (sheet and path.samefile(sheet))
     ]
     if not paths:
         raise UserError(

@@ -11,11 +11,13 @@ import numpy as np
 
 from livestock_weight.data.dates import date_in_name
 from livestock_weight.data.images import image_size
+from livestock_weight.data.outlines import box_ring
+from livestock_weight.data.readers.coco import split_in
 from livestock_weight.data.readers.weights import add_values
 from livestock_weight.data.records import Dataset, Frame, Label
 from livestock_weight.data.sow_names import guess_sows, match_sows, names_a_sow
 from livestock_weight.data.stalls import is_video, list_footage, save_jpeg, stills
-from livestock_weight.data.tables import TABLE_SUFFIXES
+from livestock_weight.data.tables import sheets_in
 from livestock_weight.data.targets import BACKFAT
 from livestock_weight.data.weigh_sheets import NoHeader, Weighing, read_weigh_sheet
 from livestock_weight.errors import UserError
@@ -23,7 +25,6 @@ from livestock_weight.files import replacing
 
 SIMULATED_MARK = "simulated.json"
 STILLS = Path("data/stills")  # where the frames of videos are kept
-_SPLITS = {"train": "train", "val": "val", "valid": "val", "validation": "val", "test": "test"}
 
 
 def read_photos(root: Path, weigh_sheet: Path | None, date_order: str | None) -> Dataset:
@@ -51,16 +52,12 @@ def read_photos(root: Path, weigh_sheet: Path | None, date_order: str | None) ->
         repairs["images left unmeasured: the sheet has no thickness for them"] += unnamed
     splits: dict[str, list[Frame]] = defaultdict(list)
     for frame in _with_sows([frame for frame in frames if frame.labels[0].backfat_mm], repairs):
-        splits[_SPLITS.get(frame.file_name.partition("/")[0].lower(), "train")] += _pictures(frame)
+        splits[split_in(Path(frame.file_name))] += _pictures(frame)
     return replace(dataset, splits=dict(splits))
 
 
 def _find_sheet(root: Path, date_order: str | None) -> Path:
-    sheets = [
-        path
-        for path in sorted(root.iterdir())
-        if path.suffix.lower() in TABLE_SUFFIXES and not path.name.startswith((".", "~$"))  # Excel's lock
-    ]
+    sheets = sheets_in(root)
     if len(sheets) > 1:
         sheets = [path for path in sheets if _has_backfat(path, date_order)] or sheets
     if len(sheets) != 1:
@@ -116,7 +113,7 @@ def _pictures(source: Frame) -> Iterator[Frame]:
         paths = {f"{source.file_name}#{number}": path for number, path in enumerate(_stills_of(source.path))}
     for name, path in paths.items():
         width, height = image_size(path)
-        edge = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+        edge = box_ring(0, 0, width, height).astype(np.float32)
         yield Frame(path, name, width, height, (replace(source.labels[0], parts=(edge,)),))
 
 

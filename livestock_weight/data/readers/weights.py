@@ -9,6 +9,7 @@ from typing import Any
 
 from livestock_weight.data.dates import date_in_name
 from livestock_weight.data.images import IMAGE_SUFFIXES
+from livestock_weight.data.point_lists import POINT_LIST_SUFFIXES
 from livestock_weight.data.records import Dataset, Frame, Label
 from livestock_weight.data.targets import BACKFAT, TARGETS, WEIGHT, Target
 from livestock_weight.data.video import VIDEO_SUFFIXES
@@ -16,10 +17,10 @@ from livestock_weight.data.weigh_sheets import NoHeader, Weighing, read_weigh_sh
 from livestock_weight.errors import UserError, unknown
 
 UNDATED_DAYS = 3  # for which a weight with no date may stand
-_SUFFIXES = (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES, ".txt", ".xyz", ".csv", ".tsv", ".asc", ".pts")  # the last are of clouds
+_SUFFIXES = (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES, *POINT_LIST_SUFFIXES)
 
 
-def find_sheet(root: Path, stem: str) -> Path | None:
+def sheet_named(root: Path, stem: str) -> Path | None:
     names = (f"{stem}.csv", f"{stem}.xlsx")
     return min((path for path in root.iterdir() if path.name.lower() in names), default=None)
 
@@ -95,9 +96,11 @@ class _Index:
         self.by_animal: dict[str, dict[datetime.date | None, Weighing]] = defaultdict(dict)
         self.first_days: dict[Weighing, datetime.date] = {}
         self.owners: dict[Weighing, Path] = {}
+        self.folders: set[tuple[str, ...]] = set()
         for weighing in weighings:
             if weighing.image:
                 key = _image_key(weighing.image)
+                self.folders.add(key[-2:-1])
                 for start in range(len(key)):
                     self.by_image[key[start:]].append(weighing)
             elif weighing.animal_id:
@@ -132,6 +135,9 @@ class _Index:
         alone = sum(not other.crowd for other in frame.labels) == 1
 
         def fits(row: Weighing) -> bool:
+            # Where the sheet names the image's folder, a row that names another one is not about this image.
+            if key[-2:-1] in self.folders and _image_key(row.image or "")[-2:-1] not in ((), key[-2:-1]):
+                return False
             return (
                 row.animal_id.casefold() == label.animal_id.casefold() if row.animal_id and label.animal_id else alone
             )
@@ -154,10 +160,14 @@ class _Index:
         return rows[0] if rows else None
 
 
+def without_mask_suffix(stem: str) -> str:
+    return stem.removesuffix("_gt").removesuffix("_mask")
+
+
 def _image_key(name: str) -> tuple[str, ...]:
     """Folders and base name, without the suffixes that a photo and its mask differ by."""
     name = unicodedata.normalize("NFKC", name).casefold().replace("\\", "/")
     if name.endswith(_SUFFIXES):
         name = name.rpartition(".")[0]
-    *folders, stem = name.removesuffix("_gt").removesuffix("_mask").split("/")
+    *folders, stem = without_mask_suffix(name).split("/")
     return *folders, stem.lstrip("0") if stem.isdecimal() else stem  # spreadsheets drop leading zeros

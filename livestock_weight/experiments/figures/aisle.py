@@ -11,6 +11,7 @@ from livestock_weight.experiments.figures.canvas import Canvas, name_of, show, t
 from livestock_weight.experiments.measuring import Outcome
 from livestock_weight.experiments.planning import NotApplicable
 from livestock_weight.inference.runtimes import load_outliner
+from livestock_weight.reports.pictures import draw_agreement
 from livestock_weight.tasks.decoding import MIN_SCORE
 from livestock_weight.tasks.drawing import draw_animals
 from livestock_weight.tasks.gate import pair_by_box
@@ -80,9 +81,7 @@ def draw_keypoints(canvas: Canvas) -> None:
 def draw_frame_errors(canvas: Canvas) -> None:
     true, predicted = _weights(outcome := canvas.outcomes[0])
     with canvas.panels([outcome], 1, 1, (6.4, 5), "A dot is one pig in one frame.") as ((axes,),):
-        axes.scatter(true, predicted, 8, alpha=0.6)
-        axes.axline((true.mean(),) * 2, slope=1, color="black", linewidth=0.8)
-        axes.set(xlabel="true weight (kg)", ylabel="estimated weight (kg)")
+        draw_agreement(axes, true, predicted, f"MAE {np.abs(predicted - true).mean():.1f} kg")
 
 
 def draw_worst(canvas: Canvas) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from livestock_weight.data.images import read_frame
+from livestock_weight.data.network_input import stall_picture
 from livestock_weight.data.records import Frame
-from livestock_weight.data.stalls import stall_picture
 from livestock_weight.data.targets import body_condition
 from livestock_weight.experiments.figures.canvas import Canvas, name_of, show
 from livestock_weight.experiments.measuring import Outcome

@@ -13,19 +13,18 @@ import numpy as np
 
 from livestock_weight.data.readers.parts import Scan, scans_of
 from livestock_weight.data.sampling import evenly
-from livestock_weight.experiments.layout import Row, tabulate
+from livestock_weight.experiments.layout import Row, disclaimer, publish, tabulate
 from livestock_weight.experiments.planning import Job, NotApplicable, Planner
 from livestock_weight.experiments.studies import Study
 from livestock_weight.experiments.tables import Entry, Table
-from livestock_weight.experiments.training import train_and_score
-from livestock_weight.files import exclusive, read_json, remove
+from livestock_weight.files import read_json
 from livestock_weight.inference.runtimes import load_network
 from livestock_weight.reports.part_scores import from_the_side
 from livestock_weight.reports.pictures import panels
 from livestock_weight.reports.scores import choose_split
 from livestock_weight.reports.summary import caption
 from livestock_weight.tasks.point_labels import confusion, label_by_position, label_points, part_scores
-from livestock_weight.training.run import METRICS, RESUME, Run
+from livestock_weight.training.run import METRICS, Run
 
 TRAINING_SCANS, SHOWN = 40, 3
 
@@ -51,7 +50,7 @@ def run_study(table: Table, study: Study) -> None:
             rows.append(Row(entry, entry.labels | {"Part": part}, [_scores(*each, part) for each in results]))
     assert first is not None
     job, test = first
-    for kind, path, title in publish(table, study, rows, describe(table, job)):
+    for kind, path, title in write_table(table, study, rows, describe(table, job)):
         if kind == "history":
             _draw_history(read_json(next(iter(job.parts)) / METRICS)["history"], path, title)
         else:
@@ -68,26 +67,20 @@ def trained(planner: Planner, entry: Entry, seed: int, device: str) -> Job:
     job = planner.trial(entry, seed).job
     print(f"{'Reusing' if job.finished else 'Training'} {job.folder.name}: {' '.join(job.overrides)}", file=sys.stderr)
     if not job.finished:
-        with exclusive(job.folder):
-            train_and_score(job.recipe, planner.whole, job.folder, device, resume=True, export=False)
-            remove(job.folder, [RESUME, f"fold-*/{RESUME}"])
+        job.train(planner.whole, device)
     return job
 
 
 def describe(table: Table, job: Job) -> str:
     metrics = read_json(job.folder / METRICS)
     text = f"Ours: {caption(metrics)}; {metrics['step']:,} steps on {metrics['hardware']}."
-    text += " Smoke runs only show that the code works." * (metrics["budget"] == "smoke")
-    return f"{text} This is not a reproduction, which needs {table.published_on} and budget=paper."
+    return text + disclaimer(metrics["budget"], f"{table.published_on} and budget=paper")
 
 
-def publish(table: Table, study: Study, rows: list[Row], text: str) -> list[tuple[str, Path, str]]:
+def write_table(table: Table, study: Study, rows: list[Row], text: str) -> list[tuple[str, Path, str]]:
     """Writes the table, and gives the kind, path and title of each figure that is still to draw."""
-    sheet, paper = tabulate(table, rows, text), table.name.split("/")[:-1]
-    sheet.write(study.folder, table.stem)
-    print(sheet.markdown(), flush=True)
-    paths = (study.folder / f"{'-'.join([*paper, figure.name])}.png" for figure in table.figures)
-    return [(figure.kind, path, f"{figure.title}. {text}") for figure, path in zip(table.figures, paths, strict=True)]
+    publish(tabulate(table, rows, text), table, study.folder)
+    return [(each.kind, study.folder / f"{table.stem_of(each)}.png", f"{each.title}. {text}") for each in table.figures]
 
 
 def _label(job: Job, device: str) -> tuple[list[_Labelled], list[_Labelled]]:

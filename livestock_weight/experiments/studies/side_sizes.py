@@ -8,7 +8,7 @@ from livestock_weight.experiments.layout import Row
 from livestock_weight.experiments.planning import NotApplicable
 from livestock_weight.experiments.side_herd import herd_scans, with_true_parts
 from livestock_weight.experiments.studies import Study
-from livestock_weight.experiments.studies.side_parts import describe, open_planner, publish, trained
+from livestock_weight.experiments.studies.side_parts import describe, open_planner, trained, write_table
 from livestock_weight.experiments.tables import Table
 from livestock_weight.inference.side_scans import SIDE_MEASUREMENTS, SideMeasurer, SideView
 from livestock_weight.reports.pictures import panels
@@ -43,7 +43,7 @@ def run_study(table: Table, study: Study) -> None:
     text = f"{animals} new simulated cattle of 300 to 600 kg, one scan each. {describe(table, job)}"
     if closed := [view.closed for view in views if view.ellipse]:
         text += f" The median chest was {np.median(closed):.0%} closed."
-    for kind, path, title in publish(table, study, rows, text):
+    for kind, path, title in write_table(table, study, rows, text):
         if kind == "alignment":
             _draw_alignment(scans[0], views[0], path, title)
         elif kind == "measuring":

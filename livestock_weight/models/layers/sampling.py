@@ -25,19 +25,10 @@ def bilinear_corners(features: Tensor, image_index: Tensor, points: Tensor) -> t
     return flat.flatten(0, 1).permute(1, 2, 0), (weights[1][:, None] * weights[0]).flatten(0, 1).permute(1, 2, 0)
 
 
-def as_rows(features: Tensor) -> Tensor:
-    """(B, C, H, W) to a row for each cell; free for channels-last maps."""
-    return features.permute(0, 2, 3, 1).flatten(0, 2)
-
-
-def take_rows(rows: Tensor, index: Tensor) -> Tensor:
-    return F.embedding(index, rows)
-
-
 def blend_rows(rows: Tensor, index: Tensor, weights: Tensor) -> Tensor:
     """Weighted sums of (R, C) rows: (K, N, 4) twice to (K, N, C)."""
     if torch.onnx.is_in_onnx_export():  # embedding_bag would become a loop
-        return (weights[:, :, None] @ take_rows(rows, index))[:, :, 0]
+        return (weights[:, :, None] @ F.embedding(index, rows))[:, :, 0]
     blended = F.embedding_bag(index.flatten(0, 1), rows.float(), per_sample_weights=weights.flatten(0, 1), mode="sum")
     return blended.unflatten(0, index.shape[:2])
 
@@ -69,7 +60,7 @@ class SparseHead(nn.Sequential):
         rows = F.pad(features.permute(0, 2, 3, 1), (0, 0, 1, 1, 1, 1)).flatten(0, 2)
         top_left = flat + 2 * (flat // width) + 2 * (width + 2) * (flat // (width * height))
         three = torch.arange(3, device=flat.device)
-        patches = take_rows(rows, top_left[:, None] + (three[:, None] * (width + 2) + three).flatten()).flatten(1)
+        patches = F.embedding(top_left[:, None] + (three[:, None] * (width + 2) + three).flatten(), rows).flatten(1)
         first = cast(nn.Conv2d, self[0])
         return F.linear(patches, first.weight.permute(0, 2, 3, 1).flatten(1), first.bias).relu_()
 
