@@ -8,14 +8,25 @@ from livestock_weight.errors import UserError
 if TYPE_CHECKING:
     from livestock_weight.data.clouds import read_cloud
     from livestock_weight.data.images import read_image
+    from livestock_weight.inference.backfat import BackfatMeter
     from livestock_weight.inference.cattle import Measurer
     from livestock_weight.inference.tabular import MeasurementWeigher
     from livestock_weight.inference.weigher import Weigher
     from livestock_weight.tasks.decoding import Animal
 
-__all__ = ["Animal", "MeasurementWeigher", "Measurer", "UserError", "Weigher", "read_cloud", "read_image"]
+__all__ = [
+    "Animal",
+    "BackfatMeter",
+    "MeasurementWeigher",
+    "Measurer",
+    "UserError",
+    "Weigher",
+    "read_cloud",
+    "read_image",
+]
 _HOMES = {
     "Animal": "tasks.decoding",
+    "BackfatMeter": "inference.backfat",
     "MeasurementWeigher": "inference.tabular",
     "Measurer": "inference.cattle",
     "Weigher": "inference.weigher",
