@@ -160,6 +160,8 @@ def explain(error: Exception, verb: str, arguments: list[str]) -> UserError:
         group, _, name = error.missing_cfg_file.partition("/")
         return unknown(group, name, error.options)
     if match := re.match(r"Could not override '([^']+)'", str(error)):
+        if match[1].startswith(("search.", "changes.", "zones.")):
+            return UserError(f"{match[1]} needs a + before it.", f"Write +{match[1]}=...")
         groups = [argument for argument in arguments if argument.partition("=")[0] in GROUPS and "," not in argument]
         defaults = _compose(verb, [group for group in groups if not group.startswith(f"{match[1]}=")])
         keys = [key for key, _ in leaves(OmegaConf.to_container(defaults)) if not key.startswith("budgets.")]

@@ -1,6 +1,7 @@
 from pathlib import Path
 from typing import Any
 
+from livestock_weight.commands.config import given_overrides
 from livestock_weight.data.leaks import count_leaks
 from livestock_weight.errors import UserError
 from livestock_weight.experiments.datasets import locate, open_dataset
@@ -23,7 +24,7 @@ def run(config: dict[str, Any]) -> None:
     check_not_a_run(folder)
     if trained.card.task == "tabular":
         return _evaluate_table(config, trained, folder)
-    data = locate(config["data"] if config["data"]["format"] else _as_trained(trained.card.data, config["data"]))
+    data = _data(config["data"], trained.card.data)
     if trained.card.task == "regression":
         data["target"] = data.get("target") or trained.card.role
     dataset = open_dataset(data, trained.card.task == "regression", config["split"], trained.card.seen)
@@ -69,6 +70,16 @@ def _whole_frames(config: dict[str, Any], trained: Run, data: dict[str, Any]) ->
         scores["gates"] = score_gates(weigher, frames)
         scores["keypoint_leaks"] = count_leaks(weigher.keypoint_run.card.seen, frames)
     return scores
+
+
+def _data(given: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """The run's own data, named again, keeps the run's split: another would put training animals in the test."""
+    if not given["format"]:
+        return locate(_as_trained(own, given))
+    if given["root"] and all(locate(given)[key] == own[key] for key in ("format", "root")):
+        typed = {override.partition("=")[0] for override in given_overrides()}
+        return locate(own | {key: value for key, value in given.items() if f"data.{key}" in typed})
+    return locate(given)
 
 
 def _as_trained(own: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:

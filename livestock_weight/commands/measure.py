@@ -6,6 +6,7 @@ from typing import Any
 
 from livestock_weight.commands.config import as_list
 from livestock_weight.data.clouds import check_frame, find_clouds
+from livestock_weight.data.images import list_files
 from livestock_weight.errors import UserError, printable
 from livestock_weight.extras import require_cattle
 from livestock_weight.files import choose_folder, exclusive
@@ -13,6 +14,7 @@ from livestock_weight.inference.cattle import Measurer
 from livestock_weight.reports.measurements import FAILED, MEASUREMENTS, Tally, write_measurements
 
 FAILURES_SHOWN = 3
+OF_SCANS = "Weights and intervals hold for a run that learned from such scans. A tape gives other measurements."
 SIMULATED_PARTS = "The parts were learned on simulated cattle: check the pictures, and a few animals against a tape."
 
 
@@ -31,6 +33,9 @@ def run(config: dict[str, Any]) -> None:
     if tally.rows:
         _print(tally, measurer, len(paths) - len(tally.failures), time.perf_counter() - started)
         print(printable(f"The results are in {folder / MEASUREMENTS}."))
+    others = {path.suffix.lower() for path in list_files(Path(str(config["source"])).expanduser())}
+    if unread := ", ".join(sorted(others - {path.suffix.lower() for path in paths} - {""})):
+        print(printable(f"Files of other kinds were not read: {unread}."))
     if tally.failures:
         shown = [line for cause in list(tally.failures.values())[:FAILURES_SHOWN] for line in cause.splitlines()]
         kept = f" (see {FAILED}). The others are kept" * bool(tally.rows)
@@ -56,7 +61,8 @@ def _print(tally: Tally, measurer: Measurer, scans: int, seconds: float) -> None
         print(f"Weighed: {len(weights)} of {len(tally.rows)}{mean}.")
     if noted := sum(bool(row.get("weight_note")) for row in tally.rows):
         print(f"Weights that are absent or in doubt: {noted}. The column `weight_note` says why.")
-    caveats = [each.caveat for each in measurer.weighers]
+    caveats: list[str | None] = [OF_SCANS * bool(measurer.weighers)]
+    caveats += [each.caveat for each in measurer.weighers]
     if measurer.side:
         caveats += [measurer.side.run.caveat, SIMULATED_PARTS * measurer.side.run.card.simulated]
     for caveat in filter(None, caveats):

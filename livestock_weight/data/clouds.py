@@ -27,10 +27,13 @@ _HEADER_BYTES = 65_536
 Surface = tuple[np.ndarray, np.ndarray | None]  # points in the file's own number type, and triangles if it has any
 
 
-def read_cloud(path: str | Path, units: str = "m", up: str = "z", spacing_m: float | None = None) -> np.ndarray:
+def read_cloud(
+    path: str | Path, units: str = "m", up: str = "z", spacing_m: float | None = None, from_above: bool = False
+) -> np.ndarray:
     """(N, 3) float64 metres with z up, less any point that is not finite.
 
-    A mesh gives its vertices and, with `spacing_m`, points about so far apart on its larger faces.
+    A mesh gives its vertices and, with `spacing_m`, points about so far apart on its larger faces. `from_above`
+    spaces them as a scanner overhead would, or the steep faces that a mesher hangs from flanks would widen a body.
     """
     check_frame(units, up)
     require_cattle()
@@ -38,7 +41,7 @@ def read_cloud(path: str | Path, units: str = "m", up: str = "z", spacing_m: flo
     stored, faces = _read(path)
     points = to_metres(stored, units, up)
     if faces is not None and spacing_m:
-        points = np.concatenate([points, _on_faces(points[faces], spacing_m)])
+        points = np.concatenate([points, _on_faces(points[faces], spacing_m, from_above)])
     return _checked(str(path), points, stored.dtype)
 
 
@@ -190,9 +193,9 @@ def _mesh(path: Path, content: bytes | None = None) -> Surface:
     return points, renumbered.ravel()[np.concatenate(triangles)]
 
 
-def _on_faces(triangles: np.ndarray, spacing_m: float) -> np.ndarray:
+def _on_faces(triangles: np.ndarray, spacing_m: float, from_above: bool) -> np.ndarray:
     sides = triangles[:, 1:] - triangles[:, :1]
-    areas = np.nan_to_num(np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1), posinf=0) / 2
+    areas = np.nan_to_num(np.linalg.norm(np.cross(sides[:, 0], sides[:, 1])[:, 2 * from_above :], axis=1), posinf=0) / 2
     counts = (areas / max(spacing_m**2, areas.sum() / _MOST_ON_FACES)).astype(int)
     face = np.repeat(np.arange(len(areas)), counts)
     shares = np.random.default_rng(0).dirichlet(np.ones(3), len(face))[:, 1:]

@@ -135,6 +135,10 @@ def guess_units(lengths: Sequence[Measurement], medians: Sequence[float], weight
     return [units.get(each) or each.unit or (next(iter(shared)) if len(shared) == 1 else "") for each in lengths]
 
 
+def kg_by_girth(metres: np.ndarray) -> np.ndarray:
+    return 1000 * (metres / _PROPORTIONS["chest_girth"]) ** 3
+
+
 def nearest_unit(metres: float, units: Sequence[str]) -> str:
     return min(units, key=lambda unit: abs(np.log(_METRES[unit] / metres)))
 

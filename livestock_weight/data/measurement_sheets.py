@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from livestock_weight.data.dates import day_text
-from livestock_weight.data.measurement_names import UNITS, Measurement, guess_units, nearest_unit
+from livestock_weight.data.measurement_names import UNITS, Measurement, guess_units, kg_by_girth, nearest_unit
 from livestock_weight.data.measurement_rows import Column, Rows, id_column, id_rank, only, read_rows
 from livestock_weight.data.sheet_columns import header_name, roles_of, unit_in
 from livestock_weight.data.values import KG_PER_UNIT, parse_id, parse_quantity, parse_weight
 from livestock_weight.errors import UserError
 
 MAX_MEASUREMENTS = 100
+POUNDS_FROM = 1.6  # times the expected kilograms
 SIMULATED_COLUMN = "simulated"
 _OTHER_WEIGHTS = re.compile(
     "(actual|true|real|measured|observed|reference|animal|cow|cattle)(live|body)?weight|lbw|lwt"
@@ -83,6 +84,8 @@ def read_herd(path: Path, choice: Choice, usual: Mapping[Measurement, float] | N
     notes: list[str] = []
     columns = _needed(rows, usual) if usual else _choose(rows, rest, choice, notes)
     herd = _herd(rows, columns, weights, choice.animal, usual)
+    if not (unit_in(target.header) or rows.with_role("unit")):
+        _check_kilograms(herd, rows, target)
     numbers = np.column_stack([weights, herd.values])
     keys = [
         (own, day, each.tobytes()) if own else place
@@ -150,6 +153,16 @@ def _weights(rows: Rows, column: Column) -> np.ndarray:
     return weights
 
 
+def _check_kilograms(herd: Herd, rows: Rows, column: Column) -> None:
+    """A girth tells an animal's weight to within a third, so pounds under a bare header show."""
+    for each, girths in zip(herd.measurements, herd.values.T, strict=True):
+        if each.name == "chest_girth_m" and np.nanmedian(herd.weights / kg_by_girth(girths)) > POUNDS_FROM:
+            raise UserError(
+                f"{rows.path}: the weights under {column.header!r} are about twice what the girths suggest in kg.",
+                f"Name their unit in the header: '{column.header} (lb)' or '{column.header} (kg)'.",
+            )
+
+
 def _choose(rows: Rows, rest: list[Column], choice: Choice, notes: list[str]) -> list[Column]:
     """Only what is known to be of the body. A number of any other kind may be an id, or come from the weight."""
     ids = id_column(rows, choice.animal)
@@ -210,7 +223,7 @@ def _herd(
     else:
         found = _with_units(rows, stated, medians, float(np.median(weights)))
     guessed = Counter(each.unit for each, own in zip(found, stated, strict=True) if each.unit and not own.unit)
-    notes = [f"{count} columns name no unit, and by their sizes are in {unit}." for unit, count in guessed.items()]
+    notes = [f"{count} columns name no unit, and their sizes suit {unit!r}." for unit, count in guessed.items()]
     values = np.column_stack([own * each.scale for own, each in zip(numbers, found, strict=True)])
     ids, animals, lasting = _identify(rows, weights, values, animal)
     scans, dates = rows.headed("scan") or rows.with_role("image"), rows.with_role("date")
@@ -219,6 +232,7 @@ def _herd(
     labels = np.array([names, ids, days, rows.places], object).T
     marker = rows.headed(SIMULATED_COLUMN)
     simulated = marker is not None and "true" in map(str.lower, marker.texts)
+    simulated |= any(name.startswith(f"{SIMULATED_COLUMN}-") for name in (scans.texts if scans else ()))
     return Herd(found, values, weights, animals, labels, lasting, None, simulated, rows.repairs, notes)
 
 

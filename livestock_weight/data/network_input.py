@@ -6,6 +6,8 @@ from typing import Any
 import cv2
 import numpy as np
 
+from livestock_weight.errors import UserError
+
 WHOLE = [0.0, 0.0, 1.0, 1.0]  # as a crop, in shares of the photo
 
 
@@ -39,3 +41,12 @@ def stall_picture(photo: np.ndarray, profile: dict[str, Any]) -> np.ndarray:
     left, top, right, bottom = np.rint(np.tile(photo.shape[1::-1], 2) * crop).astype(int)
     grey = cv2.cvtColor(photo[top:bottom, left:right], cv2.COLOR_RGB2GRAY)
     return cv2.cvtColor(cv2.resize(grey, profile["input_shape"], interpolation=cv2.INTER_AREA), cv2.COLOR_GRAY2RGB)
+
+
+def check_rgb(frame: np.ndarray) -> None:
+    if not (isinstance(frame, np.ndarray) and frame.dtype == np.uint8 and frame.shape[2:] == (3,) and frame.size):
+        given = f"{frame.dtype} {frame.shape}" if isinstance(frame, np.ndarray) else type(frame).__name__
+        raise UserError(
+            f"A frame must be an RGB uint8 array of shape (H, W, 3), not {given}.",
+            "livestock_weight.read_image(path) reads a file as one.",
+        )

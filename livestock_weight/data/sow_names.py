@@ -7,15 +7,21 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
+from livestock_weight.errors import UserError
+
 Words = tuple[str, ...]
 
 _DATE = re.compile(r"(?<!\d)20\d\d([-_.]?)(0[1-9]|1[0-2])\1[0-3]\d([-_t ]?\d\d([-_.:]?\d\d){2})?(?!\d)")
+_DAY_FIRST = re.compile(r"(?<!\d)[0-3]?\d([-_.])[0-3]?\d\1(19|20)\d\d(?!\d)")
+_DATE_FOLDERS = re.compile(r"(?<![^/])20\d\d/[01]?\d/[0-3]?\d/")
+_CARD_FOLDER = re.compile(r"\d{3}[A-Z_][A-Z_\d]{4}")  # such as 100CANON
+_MANY = 5  # ids, which chance would hardly match
 _SOW = {"sow", "gilt", "pig", "animal", "id", "tag", "sau", "cerda", "母猪"}
 # What cameras and people call files and folders that are no one sow's.
 _GENERIC = re.compile(
     "img|image|dsc[nf]?|pxl|gopr|vid|video|photo|picture|pic|frame|cam|camera|rgb|colou?r|top|whatsapp|dcim|data|"
     "day|week|barn|pen|room|batch|early|mid|late|train(ing)?|val|valid|validation|test(ing)?|sow|gilt|pig|"
-    "(image|photo|picture|frame|video)s|sows"
+    "(image|photo|picture|frame|video)s|sows|(mon|tues|wednes|thurs|fri|satur|sun)day|session|morning|evening"
 )
 
 
@@ -29,25 +35,43 @@ def match_sows(names: Sequence[str], ids: Collection[str]) -> list[str | None]:
 
     @functools.cache
     def find(text: str) -> str | None:
-        words = _words(_DATE.sub(" ", text.casefold()))
+        words = _words(_undated(text.casefold(), " "))
         starts = [0, *(index + 1 for index, word in enumerate(words) if word in _SOW)][::-1]
         keys = (_key(words[start:end]) for start in starts for end in range(len(words), start, -1))
         return exact.get(text.casefold()) or next((known[key] for key in keys if key in known), None)
 
-    paths = [PurePosixPath(name) for name in names]
+    paths = _paths(names)
     ways = [
         [find(path.parts[depth]) if depth < len(path.parts) - 1 else None for path in paths]
         for depth in range(max(len(path.parts) for path in paths) - 1)
     ]
-    numbers = [path.stem for path in paths if path.stem.isdecimal()]
+    numbers, by_name = [path.stem for path in paths if path.stem.isdecimal()], [find(path.stem) for path in paths]
     if not (any(map(any, ways)) and len(set(numbers)) < len(numbers)):  # those are the numbers of frames
-        ways.append([find(path.stem) for path in paths])
-    return max(ways, key=lambda found: sum(map(bool, found)) * len(set(found) - {None}))
+        ways.append(by_name)
+    best = max(ways, key=lambda found: sum(map(bool, found)) * _distinct(found))
+    if (
+        2 * len(numbers) > len(paths)
+        and _distinct(by_name) >= _MANY
+        and not any(names_a_sow(p.parent.name) for p in paths)
+    ):
+        in_doubt = (
+            2 * sum(map(bool, best)) < len(paths) if best is by_name else _distinct(by_name) > 2 * _distinct(best)
+        )
+        if in_doubt:
+            raise UserError(
+                f"In names such as {names[0]}, the number could be the sow's or the photo's.",
+                "Name each sow's folder or photos like sow_12, or give the sheet a column of file names.",
+            )
+    return best
+
+
+def _distinct(found: Sequence[str | None]) -> int:
+    return len(set(found) - {None})
 
 
 def guess_sows(names: Sequence[str]) -> list[str | None]:
     """With no sheet to go by: the folder, unless it holds photos whose names start with different ids."""
-    paths = [PurePosixPath(name) for name in names]
+    paths = _paths(names)
     folders, prefixes = [_folder_id(path) for path in paths], [_prefix_id(path.stem) for path in paths]
     inside = defaultdict(set)
     for folder, prefix in zip(folders, prefixes, strict=True):
@@ -80,11 +104,15 @@ def _prefix_id(stem: str) -> str | None:
 
 def _is_id(text: str) -> bool:
     words = _words(text)
-    return bool(words) and (names_a_sow(text) or not _GENERIC.fullmatch(words[0]))
+    return bool(words) and (names_a_sow(text) or not (_GENERIC.fullmatch(words[0]) or _CARD_FOLDER.fullmatch(text)))
 
 
-def _undated(text: str) -> str:
-    return _DATE.sub("", text).strip("-_ .")
+def _paths(names: Sequence[str]) -> list[PurePosixPath]:
+    return [PurePosixPath(_DATE_FOLDERS.sub("", name)) for name in names]
+
+
+def _undated(text: str, gap: str = "") -> str:
+    return _DAY_FIRST.sub(gap, _DATE.sub(gap, text)).strip("-_ .")
 
 
 def _words(text: str) -> Words:

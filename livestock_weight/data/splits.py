@@ -62,6 +62,11 @@ def _repairs(dataset: Dataset, frames: list[Frame], weighed: bool) -> Counter[st
 
 def _check_labelled(frames: list[Frame], weighed: bool, target: Target) -> None:
     if not any(not label.crowd for frame in _usable(frames, weighed) for label in frame.labels):
+        if weighed and any(label.truth for frame in frames for label in frame.labels):
+            raise UserError(
+                f"Every {target.verb} animal has a keypoint out of sight, so none is whole.",
+                "`check` names any keypoint that is never in sight. Label it, or remove it from the category.",
+            )
         if weighed:
             raise UserError(f"No animal in the data has a {target.name} in {target.unit}.", target.remedy)
         raise UserError("No animal in the data has an outline.", "Label some, or check data.root.")

@@ -17,7 +17,13 @@ SHIFT, TURN_DEGREES, EXPOSURE = 0.03, 2.0, 0.15  # the most that `jitter` change
 
 def list_footage(source: Path) -> dict[str, Path]:
     """The photos and videos in a folder, by their paths from it, or else the one file."""
-    paths = [path for path in list_files(source) if path.suffix.lower() in IMAGE_SUFFIXES or is_video(path)]
+    files = list_files(source)
+    paths = [path for path in files if path.suffix.lower() in IMAGE_SUFFIXES or is_video(path)]
+    read = {path.with_suffix("") for path in paths}
+    for path in (
+        path for path in files if path.suffix.lower() in (".heic", ".heif") and path.with_suffix("") not in read
+    ):
+        raise UserError(f"{path} is a HEIC photo, which cannot be read.", "Convert such photos to JPEG.")
     if not paths:
         raise UserError(f"{source} holds no photos or videos.", "Give a folder of JPEG, PNG or MP4 files.")
     return {path.relative_to(source if source.is_dir() else source.parent).as_posix(): path for path in paths}

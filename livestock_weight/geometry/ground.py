@@ -37,7 +37,7 @@ def cells_of(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def find_relief(points: np.ndarray, ground_z: float | None = None) -> Relief:
     """`points` are float32 near the origin, with no negative x or y.
 
-    `ground_z` is the level of a flat ground that the cloud does not show.
+    `ground_z` is the level of a flat ground, and counts only if the cloud shows none.
     """
     rows, columns = cells_of(points)
     patches = int(rows.max()) // _PATCH + 1, int(columns.max()) // _PATCH + 1
@@ -48,17 +48,17 @@ def find_relief(points: np.ndarray, ground_z: float | None = None) -> Relief:
     busy = cv2.resize(counts, patches[::-1], interpolation=cv2.INTER_AREA) * _PATCH**2 > 2.5
     hull = _hull(seen & busy.repeat(_PATCH, 0).repeat(_PATCH, 1) if busy.any() else seen)
     stride = 1 + len(points) * _PATCH**2 // (_POINTS_A_PATCH * int(seen.sum()))
-    sample, has_ground = points[::stride], True
-    if ground_z is None:
-        ground = _lowest_surface(sample, patches)
-        has_ground = _is_a_sheet(busy, hull) and _is_a_layer(sample[:, 2] - ground.ravel()[cells[::stride]])
-        if not has_ground:
-            ground_z = float(np.quantile(sample[:, 2], 0.002)) - RAISED_M
-    if ground_z is not None:
-        ground = np.full(shape, ground_z, np.float32)
+    sample = points[::stride]
+    ground = _lowest_surface(sample, patches)
+    ground_seen = _is_a_sheet(busy, hull) and _is_a_layer(sample[:, 2] - ground.ravel()[cells[::stride]])
+    has_ground = ground_seen or ground_z is not None
+    if not ground_seen:
+        ground = np.full(
+            shape, np.quantile(sample[:, 2], 0.002) - RAISED_M if ground_z is None else ground_z, np.float32
+        )
     heights = points[:, 2] - ground.take(cells)
     raised = np.flatnonzero((heights > RAISED_M) & (heights < TALLEST_M))
-    return Relief(ground, _tops(cells[raised], heights[raised], counts), seen, hull, has_ground, ground_z is None)
+    return Relief(ground, _tops(cells[raised], heights[raised], counts), seen, hull, has_ground, ground_seen)
 
 
 def _tops(cells: np.ndarray, heights: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from livestock_weight.data.network_input import check_rgb
 from livestock_weight.data.targets import BACKFAT
 from livestock_weight.errors import UserError
 from livestock_weight.inference.held_out import load_intervals
@@ -48,6 +49,7 @@ class BackfatMeter:
 
     def __call__(self, photo: np.ndarray, name: str = "The photo") -> float:
         """RGB uint8 (H, W, 3) to mm. Of several outlined animals, the one nearest the middle is measured."""
+        check_rgb(photo)
         size = np.array(photo.shape[1::-1])
         if self.outliner is None:
             check_stall(name, size[0], size[1], self.scale.profile)

@@ -98,7 +98,7 @@ class Measurer:
     ) -> Scan:
         """`source` is a file or (N, 3) points. `ground_z` is the level in metres of a ground that was cut away."""
         if isinstance(source, str | Path):
-            points, name = read_cloud(source, units, up, MESH_SPACING_M), str(source)
+            points, name = read_cloud(source, units, up, MESH_SPACING_M, not self.side), str(source)
         else:
             points, name = as_cloud(source, units, up), "The cloud"
         if self.side:
@@ -109,7 +109,9 @@ class Measurer:
         else:
             scan = _from_above(points, ground_z, on_progress)
         if not scan.animals:
-            raise _nothing_found(name, points, scan, f"units={units} up={up}")
+            raise _nothing_found(
+                name, points, scan, f"units={units} up={up}" + f" ground_z={ground_z}" * (ground_z is not None)
+            )
         self._weigh(scan, name)
         return scan
 
@@ -125,6 +127,8 @@ class Measurer:
         for animal in scan.animals:
             weigher = max(self.weighers, key=lambda each: np.isin(each.needs, list(animal.measurements)).mean())
             (animal.estimate,) = weigher.weigh([animal.measurements])
+            if not set(weigher.needs) & {*animal.measurements, *animal.causes}:
+                animal.estimate = animal.estimate._replace(note=f"no weight run is for {animal.posture} animals")
 
 
 def measure_sighting(sighting: Sighting) -> ScannedAnimal:
@@ -157,5 +161,5 @@ def _nothing_found(name: str, points: np.ndarray, scan: Scan, keys: str) -> User
         f"{name} holds no whole animal of a plausible size. "
         f"With {keys}, its {len(points):,} points span {size} m.{cut}",
         "Set units= (m, dm, cm, mm, ft or in) and up= (z, y, x, -z, -y or -x) to the file's. "
-        "A scan from the side needs parts=RUN.",
+        "A scan from above needs about 500 points a square metre, and one from the side needs parts=RUN.",
     )

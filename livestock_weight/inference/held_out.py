@@ -70,6 +70,8 @@ def backfat_residuals(scale: Scale, frames: Sequence[Frame]) -> list[Residual]:
 
 def load_intervals(weight: Run, contour: Run | None, scale: Scale, scored: frozenset[str] = frozenset()) -> Intervals:
     """On the contour run's outlines, or else on labels. Animals that have a `scored` label are left out."""
+    if not (weight.folder / HELD_OUT).exists():
+        return Intervals(0, lack=f"the run has no {HELD_OUT}, which `train` writes unless export=false")
     try:
         own = _stored(weight)
         stored = own.get("residuals", {}).get(contour_key(contour))

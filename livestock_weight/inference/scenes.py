@@ -82,6 +82,8 @@ def _sightings(points: np.ndarray, origin: np.ndarray, relief: Relief, trunks: l
         if trunk.lying and _is_by_a_wall(local[close].astype(float)):
             continue
         plane = _own_ground(local[close].astype(float), levels[close], relief.ground_seen)
+        if plane.normal[2] < np.cos(np.radians(MAX_SLOPE_DEG)):  # no animal stands on that: the scan is tilted
+            continue
         forward = np.append(trunk.forward, 0) - plane.normal * (trunk.forward @ plane.normal[:2])
         forward /= np.linalg.norm(forward)
         top = np.append(trunk.centre, plane.height_at(*trunk.centre) + trunk.height)

@@ -23,6 +23,8 @@ OTHER, TORSO, CENTRE = range(len(BODY_PARTS))
 MIN_POINTS, KEPT_POINTS, READ_POINTS = 1000, 16_000, 200_000
 HEIGHT_RANGE_M, LENGTH_RANGE_M = (0.6, 2.1), (0.6, 2.3)
 LEAST_CLOSED = 0.52  # from half an ellipse or less, the width is a guess
+DEEPEST = 0.62  # of a chest, as a share of the back's height
+LOWEST_BACK = 0.8  # of the body length
 CHEST_SLICE = (0.055, 0.005)  # behind the centre body's front, in body lengths
 
 
@@ -110,8 +112,12 @@ def measure_parts(points: np.ndarray, parts: np.ndarray) -> SideView:
     view.marks["body_length_m"] = turned(np.array([[rear, *axis[1:]], [front, *axis[1:]]]), -pitch, 2)
     elbows = _front(x, parts == CENTRE, torso & (x > np.median(x[parts == CENTRE])))
     start, end = elbows - length * np.array(CHEST_SLICE)
-    view.section = aligned[torso & (x > start) & (x < end), 1:]
-    if _measure_chest(view, length) and view.ellipse:
+    inside = torso & (x > start) & (x < end)
+    # Without the floor or hooves under it, a torso's length says how high its back is at least.
+    top = float(np.quantile(points[inside, 2], 0.99)) if inside.any() else 0.0
+    back = max(top, LOWEST_BACK * length)
+    view.section = aligned[inside & (points[:, 2] > top - DEEPEST * back), 1:]  # what is lower is a leg in mid-stride
+    if _measure_chest(view, length, back) and view.ellipse:
         ring = np.insert(view.ellipse.outline(), 0, (start + end) / 2, axis=1)
         view.marks["chest_girth_m"] = turned(ring, -pitch, 2)
     _measure_heights(view, view.marks["body_length_m"][0, 0], length)
@@ -140,7 +146,7 @@ def _fault(view: SideView, x: np.ndarray, rear: float, front: float, pitch: floa
     return ""
 
 
-def _measure_chest(view: SideView, length: float) -> bool:
+def _measure_chest(view: SideView, length: float, back: float) -> bool:
     view.ellipse = ellipse = fit_ellipse(view.section)
     if ellipse is None:
         view.fail(CHEST, "no ellipse fits the chest's points")
@@ -151,6 +157,8 @@ def _measure_chest(view: SideView, length: float) -> bool:
         view.fail(CHEST, f"only {view.closed:.0%} of the chest was scanned, and over {LEAST_CLOSED:.0%} is needed")
     elif np.median(misses) > 0.05 * width or not (0.3 < depth / length < 0.65 and width > 0.4 * depth):
         view.fail(CHEST, f"the chest's ellipse, {width:.2f} by {depth:.2f} m, is implausible or fits badly")
+    elif depth > (DEEPEST + 0.04) * back:
+        view.fail(CHEST, f"a chest {depth:.2f} m deep is too deep under a back {back:.2f} m high: a leg may be in it")
     else:
         view.values |= dict(zip(CHEST, (ellipse.perimeter, float(width), float(depth)), strict=True))
     return CHEST[0] in view.values

@@ -15,12 +15,13 @@ from livestock_weight.data.measurement_sheets import Herd, enough_measured
 from livestock_weight.errors import UserError
 from livestock_weight.files import replacing
 from livestock_weight.inference.intervals import COVERAGE, Intervals, Residual
-from livestock_weight.regressors.forms import FORMS
+from livestock_weight.regressors.forms import FORMS, Kernel, Trees
 from livestock_weight.tasks.gaps import Build
 from livestock_weight.tasks.tabular import Estimator
 from livestock_weight.training.run import WEIGHTS, Run
 
 MARGIN = 0.25  # of the training range, by which a measurement may leave it and not be flagged
+LEVEL_MARGIN = 0.05  # for models that level off beyond their data
 CALIBRATION_ANIMALS = 2_000  # more would not move the interval
 _DEVIATIONS = NormalDist().inv_cdf((1 + COVERAGE) / 2)
 
@@ -117,7 +118,9 @@ class MeasurementWeigher:
         """(N, F) in the order of `needs`, with NaN for a gap."""
         weights, lows, highs = (each.tolist() for each in self.bounds(values))
         sound = self.estimator.build.without_slips(values)
-        margin = MARGIN * (self.ranges[1] - self.ranges[0])
+        margin = (LEVEL_MARGIN if isinstance(self.estimator.form, Trees | Kernel) else MARGIN) * (
+            self.ranges[1] - self.ranges[0]
+        )
         faults = {
             "no": np.isnan(values),
             "implausible": np.isnan(sound) & ~np.isnan(values),

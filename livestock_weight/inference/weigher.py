@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from livestock_weight.data.network_input import check_rgb
 from livestock_weight.errors import UserError
 from livestock_weight.inference.held_out import load_intervals
 from livestock_weight.inference.intervals import Intervals
@@ -128,12 +129,7 @@ class Weigher:
         return Watch(self, find_clips(source, track, FPS if fps is None else fps, start, patience), log, max_fps)
 
     def check(self, frame: np.ndarray) -> None:
-        if not (isinstance(frame, np.ndarray) and frame.dtype == np.uint8 and frame.shape[2:] == (3,) and frame.size):
-            given = f"{frame.dtype} {frame.shape}" if isinstance(frame, np.ndarray) else type(frame).__name__
-            raise UserError(
-                f"A frame must be an RGB uint8 array of shape (H, W, 3), not {given}.",
-                "livestock_weight.read_image(path) reads a file as one.",
-            )
+        check_rgb(frame)
         if self.scale:
             check_aspect(frame.shape[1], frame.shape[0], expected_size(self.scale.profile))
 

@@ -21,6 +21,7 @@ from livestock_weight.data.network_input import to_input
 from livestock_weight.data.plausibility import impossible_changes, odd_cells, weights_unlike_outlines
 from livestock_weight.data.records import Dataset, Frame
 from livestock_weight.data.sampling import evenly
+from livestock_weight.data.stalls import crop_shares
 from livestock_weight.data.weigh_sheets import read_weigh_sheet
 from livestock_weight.errors import UserError, one_line
 from livestock_weight.geometry.contours import SHIFT, area, to_fixed_point
@@ -51,10 +52,11 @@ def check_dataset(dataset: Dataset, date_order: str | None) -> tuple[dict[str, A
         problems += odd_cells(dataset.weigh_sheet)
     problems += [*impossible_changes(weights), *weights_unlike_outlines(frames), *_shared(dataset, thumbnails)]
     problems += [*_unweighed(frames), *_doubled(frames), *_shapes_of_frames(frames), *repair_notes(dataset.repairs)]
+    problems += _keypoints(frames, dataset.keypoint_names)
     splits = {name: _totals(own) for name, own in dataset.splits.items()}
     report = _totals(frames) | {"splits": splits, "simulated": dataset.simulated, "repairs": dict(dataset.repairs)}
     shown = evenly([frame for frame in thumbnails if frame.labels] or list(thumbnails), TILES)
-    return report | {"problems": problems}, _contact_sheet(shown) if shown else None
+    return report | {"problems": problems}, _contact_sheet(shown, dataset.crop) if shown else None
 
 
 def check_sheet(path: Path, data: dict[str, Any]) -> dict[str, Any]:
@@ -166,12 +168,21 @@ def _shapes_of_frames(frames: Sequence[Frame]) -> Iterator[str]:
         yield f"Weighed frames differ in shape, and a weight model needs one camera: {_some(list(sizes.values()))}."
 
 
+def _keypoints(frames: Sequence[Frame], names: Sequence[str]) -> Iterator[str]:
+    labels = [label for frame in frames for label in frame.labels if not label.crowd]
+    if seen := [label.keypoints[:, 2] == 2 for label in labels if label.keypoints is not None]:
+        if never := list(itertools.compress(names, ~np.any(seen, 0))):
+            yield f"Keypoints that are never in sight, so that no animal is whole: {_some(never)}."
+        if len(seen) < len(labels):
+            yield f"{len(labels) - len(seen)} of {len(labels)} animals have no keypoint labelled, and count as whole."
+
+
 def _some(names: Sequence[str]) -> str:
     return "; ".join(names[:NAMED]) + f"; and {len(names) - NAMED} more" * (len(names) > NAMED)
 
 
-def _contact_sheet(frames: Sequence[Frame]) -> np.ndarray:
-    """Animals are in colour, and ignored regions in grey."""
+def _contact_sheet(frames: Sequence[Frame], crop: object) -> np.ndarray:
+    """Animals and their keypoints are in colour, ignored regions in grey, and a stall's crop in white."""
     tiles = []
     for frame in frames:
         tile = to_input(read_frame(frame), TILE_SIDE, 1)
@@ -179,9 +190,15 @@ def _contact_sheet(frames: Sequence[Frame]) -> np.ndarray:
         for label, colour in zip(frame.labels, itertools.cycle(COLOURS)):
             rings = [to_fixed_point(part * zoom) for part in label.parts]
             cv2.polylines(tile, rings, True, (150, 150, 150) if label.crowd else colour, 1, cv2.LINE_AA, shift=SHIFT)
+            for x, y, _ in () if label.keypoints is None else label.keypoints[label.keypoints[:, 2] == 2]:
+                cv2.circle(tile, (round(x * zoom[0]), round(y * zoom[1])), 2, colour, -1, cv2.LINE_AA)
             weight = f"{label.truth:g} {'kg' if label.weight_kg else 'mm'}" if label.truth else ""
             if text := f"{(label.animal_id or '')[-12:]} {weight}".strip():
                 tag(tile, text, label.outline.mean(0) * zoom, 0.35, colour)
+        if crop is not None:
+            box = np.tile(tile.shape[1::-1], 2) * crop_shares(crop, (frame.width, frame.height))
+            start, end = box.reshape(2, 2).astype(int).tolist()
+            cv2.rectangle(tile, start, end, (255, 255, 255), 2)
         tag(tile, frame.file_name[-50:], np.zeros(2), 0.35, (255, 255, 255))
         tiles.append(tile)
     height, width = (max(tile.shape[axis] for tile in tiles) + 4 for axis in (0, 1))

@@ -59,6 +59,8 @@ def list_slips(herd: Herd, build: Build) -> list[str]:
 
 
 def list_odd_weights(herd: Herd, predicted: np.ndarray) -> list[str]:
+    if np.median(np.abs(predicted - herd.weights)) > np.median(np.abs(herd.weights - np.median(herd.weights))) / 2:
+        return []  # the model is the likelier to be wrong
     return [
         f"{herd.labels[row, 3]}: the weight is {herd.weights[row]:.4g} kg, where the measurements suggest "
         f"{predicted[row]:.4g}."

@@ -59,7 +59,12 @@ def scan_herd(
         cow = random_cow(float(np.interp(rng.beta(2, 2.5), [0, 1], weights_kg)), rng)
         name = f"s{seed}-{animal + 1:04d}"
         for shot in range(scans // animals + (animal < scans % animals)):
-            yield SideScan(name, f"{name}-{shot + 1}", cow, *scan_side(cow, rng, noise_m, rng.random() < both_sides))
+            yield SideScan(
+                name,
+                f"{SIMULATED_COLUMN}-{name}-{shot + 1}",
+                cow,
+                *scan_side(cow, rng, noise_m, rng.random() < both_sides),
+            )
 
 
 def write_sides(

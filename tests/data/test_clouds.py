@@ -84,6 +84,12 @@ def test_a_coarse_mesh_gets_points_on_its_faces(suffix, tmp_path):
     np.testing.assert_allclose(np.abs(points).max(1), 0.5)
 
 
+def test_from_above_upright_faces_get_no_points(tmp_path):
+    trimesh.creation.box().export(tmp_path / "box.stl")
+    points = read_cloud(tmp_path / "box.stl", spacing_m=0.1, from_above=True)
+    assert len(points) > 150 and np.allclose(np.abs(points[:, 2]), 0.5)
+
+
 @pytest.mark.parametrize("up", UP_AXES)
 def test_each_up_axis_is_a_rotation_that_puts_it_on_top(up):
     turned = as_cloud(np.eye(3), "cm", up) * 100

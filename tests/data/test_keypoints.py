@@ -6,7 +6,9 @@ from PIL import Image
 
 from livestock_weight.data.augment_crops import Cropper, CropSettings
 from livestock_weight.data.readers import read_dataset
+from livestock_weight.data.splits import split_dataset
 from livestock_weight.errors import UserError
+from livestock_weight.reports.checks import check_dataset
 from livestock_weight.tasks.keypoints import mirrored_order
 
 NAMES = ["Head", "left_ear", "right_ear"]
@@ -84,3 +86,17 @@ def test_keypoints_follow_the_pixels_and_change_sides_in_a_mirror(tmp_path):
 
 def test_sides_are_known_by_name():
     assert mirrored_order(["l_hip", "tail", "r_hip", "ear.left", "ear.right", "rump"]).tolist() == [2, 1, 0, 4, 3, 5]
+
+
+def test_keypoints_in_shares_of_the_picture_are_refused(tmp_path):
+    with pytest.raises(UserError, match="3 of 3 keypoints lie outside"):
+        read_dataset("coco", write(tmp_path, SQUARE | {"keypoints": [0.6, 0.5, 2, 0.5, 0.4, 2, 0.5, 0.6, 2]}))
+
+
+def test_check_names_a_keypoint_that_is_never_in_sight(tmp_path):
+    dataset = read_dataset("coco", write(tmp_path, SQUARE | {"keypoints": [0, 0, 0, *POINTS[3:]], "weight_kg": 90}))
+    assert check_dataset(dataset, None)[0]["problems"] == [
+        "Keypoints that are never in sight, so that no animal is whole: head."
+    ]
+    with pytest.raises(UserError, match="none is whole"):
+        split_dataset(dataset, "auto", weighed=True)

@@ -148,3 +148,13 @@ def test_a_sheet_to_weigh_may_be_in_other_units_and_keeps_every_animal(sheet):
 def test_what_cannot_be_read_is_named(sheet, header, foot, choice, message):
     with pytest.raises(UserError, match=message):
         read_herd(sheet(header, foot=foot), choice)
+
+
+def test_pounds_under_a_bare_header_are_not_taken_for_kilograms(sheet):
+    with pytest.raises(UserError, match=r"about twice(.|\n)*weight \(lb\)"):
+        read_herd(sheet(HEADER, lambda n, t, w, h, g: f"{t},{2.2 * w:.0f},{h / 2.54:.1f},{g / 2.54:.1f}"), Choice())
+
+
+def test_measurements_of_simulated_scans_are_simulated(sheet):
+    path = sheet("scan,weight,girth", lambda n, t, w, h, g: f"simulated-pasture,{w},{g}")
+    assert read_herd(path, Choice()).simulated

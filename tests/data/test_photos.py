@@ -46,11 +46,29 @@ def labels(root, names, sheet):
         ["1_001.jpg", "1_002.jpg", "2_012.jpg", "12_001.jpg"],
         ["sow1 (1).png", "sow1 (2).png", "sow-02.png", "2021-07-02_sow_12_1.png"],
         ["1/1_a.jpg", "2/1_b.jpg", "2/2_a.jpg", "2/12_a.jpg"],  # the folders are pens
+        ["02-03-2024/1.jpg", "12-03-2024/1.jpg", "02-03-2024/2.jpg", "02-03-2024/12.jpg"],
+        ["2.3.2024_1.jpg", "12.3.2024_1.jpg", "2.3.2024_2.jpg", "2.3.2024_12.jpg"],
+        ["2024/02/01/1.jpg", "2024/02/02/1.jpg", "2024/02/01/2.jpg", "2024/02/01/12.jpg"],
         ["barn 2/1/a.jpg", "barn 2/1/b.jpg", "barn 1/2/a.jpg", "barn 1/12/a.jpg"],
     ],
 )
 def test_a_sow_is_named_by_her_folder_or_a_prefix(tmp_path, names):
     assert labels(tmp_path, names, SHEET) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "names",
+    [[f"{day}/{sow}.jpg" for day in (1, 2) for sow in range(1, 9)], [f"{frame:04d}.jpg" for frame in range(1, 25)]],
+)
+def test_numbers_that_may_be_of_sows_or_of_photos_are_refused(tmp_path, names):
+    with pytest.raises(UserError, match="could be the sow's or the photo's"):
+        labels(tmp_path, names, "id,backfat\n" + "".join(f"{sow},{10 + sow}\n" for sow in range(1, 9)))
+
+
+def test_heic_photos_are_not_passed_over(tmp_path):
+    (tmp_path / "1_003.HEIC").touch()
+    with pytest.raises(UserError, match="HEIC"):
+        labels(tmp_path, ["1_001.jpg"], SHEET)
 
 
 def test_a_frames_number_is_never_taken_for_a_sow(tmp_path):
@@ -163,6 +181,7 @@ def test_body_condition_follows_the_papers_table():
         (["12_001.jpg", "12_002.jpg", "sow_13_1.jpg", "A7 (2).jpg"], ["12", "12", "sow_13", "A7"]),
         (["north/12_1.jpg", "north/13_1.jpg", "sow 4/2021-07-12/cam1_1.jpg"], ["12", "13", "sow 4"]),
         (["IMG_0001.jpg", "photos/002.jpg", "20210712_101500.jpg", "PXL_20210712_101500123.jpg"], [None] * 4),
+        (["monday/101.jpg", "05-03-2024/101.jpg", "DCIM/100GOPRO/GOPR0001.JPG"], [None] * 3),
     ],
 )
 def test_sows_are_told_apart_without_a_sheet(names, sows):

@@ -37,7 +37,11 @@ def reproduce(command, pen, tmp_path):
 
 def test_every_table_and_figure_is_made_at_the_smoke_budget(command, workplace_of_tables, tmp_path):
     runs = workplace_of_tables / "runs" / "reproduce"
-    out = command("reproduce", table="cien_lwen", budget="smoke", runs_dir=runs, output_dir=tmp_path)
+    # The baselines' own tests build their large backbones, which here would take half of the time.
+    large = "mask_rcnn", "mask_rcnn_r101", "yolact", "yolact_r101", "deepsnake", "dance"
+    small = [f"+changes.{name}.model.backbone=mobilenetv2_050.lamb_in1k" for name in large]
+    small += ["+changes.lwen_deep.model.layers=2", "+changes.lwen_wide.model.width=64"]
+    out = command("reproduce", *small, table="cien_lwen", budget="smoke", runs_dir=runs, output_dir=tmp_path)
     lines = {"1": 46, "2": 10, "3": 36, "7b": 6, "s3": 6, "s5": 12, "figure_s1": 8, "figure_s2": 18}
     for name, count in lines.items():
         table = rows(out / f"cien_lwen-{name}.csv")

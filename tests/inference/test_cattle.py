@@ -101,6 +101,8 @@ def test_without_its_ground_a_scan_has_heights_only_if_that_level_is_given():
     assert heights == pytest.approx(
         [each.cow.height_m for each in sorted(herd, key=lambda each: each.position[0])], abs=0.02
     )
+    seen = [each.measurements["waist_height_m"] for each in measure(points, ground_z=0.3).animals]
+    assert seen == pytest.approx(heights, abs=0.03)  # a ground that the scan shows goes before the given one
 
 
 @pytest.mark.parametrize("points", [np.zeros((500, 3)), np.outer(np.arange(500) / 99, [1, 1, 1]), np.ones((1, 3))])

@@ -63,6 +63,14 @@ def test_wrong_units_or_axes_name_their_keys(scan, units, up):
 
 
 def test_a_herds_scans_are_shared_among_its_animals():
-    rows = measured_herd(animals=2, scans=5)
+    rows = measured_herd(animals=2, scans=5, seed=0)
     assert [row["animal_id"][-1] for row in rows] == list("11122")
     assert len({row["weight_kg"] for row in rows}) == 2 and len({row["body_length_m"] for row in rows}) == 5
+
+
+def test_a_chest_that_reaches_down_into_a_leg_is_left_empty(scan):
+    top = scan.points[:, 2].max()
+    lowered = scan.points.copy()
+    lowered[scan.parts > 0, 2] = top - 1.45 * (top - lowered[scan.parts > 0, 2])
+    view = with_true_parts(replace(scan, points=lowered))
+    assert set(CHEST) <= set(view.causes) and not set(CHEST) & set(view.values)

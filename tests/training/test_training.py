@@ -165,3 +165,11 @@ def test_bfloat16_gives_the_gradient_of_a_strided_layer_on_one_cell():
 def test_a_training_with_no_end_is_refused():
     with pytest.raises(ValueError, match="no end"):
         TrainSettings(1, "adamw", 1.0, {})
+
+
+def test_evaluate_keeps_a_runs_split_when_its_data_is_named_again(command, pen, tmp_path):
+    data = "data=lisap", f"data.root={pen}"
+    words = "model=lwen_plus", "train.steps=2", "data.split_seed=3", "export=false"
+    command("train", *data, *words, output_dir=tmp_path / "run")
+    command("evaluate", *data, run=tmp_path / "run", output_dir=tmp_path / "again")
+    assert metrics(tmp_path / "again")["per_frame"] == metrics(tmp_path / "run")["per_frame"]

@@ -9,7 +9,7 @@ from livestock_weight.data.dates import parse_dates
 from livestock_weight.data.images import size_repair
 from livestock_weight.data.readers.classes import individuals
 from livestock_weight.data.readers.coco_file import CocoFile, Entry, Facts, build_dataset, field, load_coco, read_frames
-from livestock_weight.data.readers.coco_keypoints import mend_visibility
+from livestock_weight.data.readers.coco_keypoints import check_placed, mend_visibility
 from livestock_weight.data.readers.coco_shapes import box_rings
 from livestock_weight.data.readers.image_paths import ImageFinder
 from livestock_weight.data.readers.weights import add_weights
@@ -71,8 +71,9 @@ def describe_files(
         repairs.update(filter(None, (size_repair(frame.path, (frame.width, frame.height)) for frame in splits[split])))
     dataset = build_dataset(root, splits, repairs, any(file.simulated for file in files.values()))
     dataset.keypoint_names = _keypoint_names(files)
-    labels = (label for frames in splits.values() for frame in frames for label in frame.labels)
+    labels = [label for frames in splits.values() for frame in frames for label in frame.labels]
     mend_visibility([label.keypoints for label in labels if label.keypoints is not None], repairs)
+    check_placed(labels, root)
     if weigh_sheet:
         add_weights(dataset, weigh_sheet, date_order)
     return dataset
@@ -117,12 +118,15 @@ def _uncrowd_masks(annotations: list[Entry], repairs: Counter[str]) -> None:
 def _label_files(root: Path, repairs: Counter[str]) -> dict[str, Path]:
     found = [path for pattern in ("*", "*/*", "*/annotations/*") for path in root.glob(f"{pattern}.[jJ][sS][oO][nN]")]
     names = {path: path.relative_to(root).as_posix().lower() for path in sorted(found) if path.name[0] != "."}
+    # COCO's own layout has both kinds of file, and that of keypoints holds the outlines too.
+    twins = {name.replace("person_keypoints_", "instances_") for name in names.values() if "person_keypoints_" in name}
+    repairs.update(f"{name!r} ignored: its twin with keypoints is read" for name in names.values() if name in twins)
+    names = {path: name for path, name in names.items() if name not in twins}
     files = {}
     for split, spellings in SPLIT_NAMES.items():
         matches = [path for path, name in names.items() if re.fullmatch(_ONE_SPLIT.format("|".join(spellings)), name)]
         if matches:
-            # COCO's own layout has both kinds of file, and that of keypoints holds the outlines too.
-            best = [path for path in matches if names[path] == f"{split}.json" or "person_keypoints" in names[path]]
+            best = [path for path in matches if names[path] == f"{split}.json"]
             files[split] = _only(best or matches)
     others = [path for path in names if path not in files.values()]
     unsplit = [path for path in others if re.fullmatch(_ANY_SPLIT, names[path])]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from livestock_weight.data.records import Label
 from livestock_weight.data.values import cell_text
 from livestock_weight.errors import UserError
 
@@ -53,6 +54,20 @@ def read_keypoints(
         repairs["keypoints outside the frame taken as out of sight"] += int(outside.sum())
     points[outside | (points[:, 2] == 0)] = 0
     return points if points.any() else None
+
+
+def check_placed(labels: Sequence[Label], root: Path) -> None:
+    """Keypoints in shares of the picture, or from a picture of another size, miss their animals."""
+    astray = []
+    for label in labels:
+        if label.keypoints is not None:
+            seen, ring = label.keypoints[label.keypoints[:, 2] == 2, :2], np.concatenate(label.parts)
+            astray += (np.abs(seen - (ring.min(0) + ring.max(0)) / 2) > 0.75 * np.ptp(ring, axis=0)).any(1).tolist()
+    if 2 * sum(astray) > len(astray):
+        raise UserError(
+            f"In {root}, {sum(astray)} of {len(astray)} keypoints lie outside their animals.",
+            "Give them in the same pixels as the outlines.",
+        )
 
 
 def mend_visibility(labelled: Sequence[np.ndarray], repairs: Counter[str]) -> None:

@@ -83,7 +83,8 @@ def add_values(dataset: Dataset, sheet: Path, weighings: list[Weighing], target:
         raise UserError(
             f"No row of {sheet} matches a label. Its first is for {first.image or f'animal {first.animal_id}'}"
             + (f" on {first.date}." if first.date else "."),
-            "Give the labels the sheet's animal_id and date, or name images in the sheet. Check data.weigh_sheet.",
+            "Give the labels the sheet's animal_id and date, or name images in the sheet. Check data.weigh_sheet."
+            + f" A photo must be within {target.days} days of its measurement." * bool(target.days),
         )
     if unused := sum(1 for weighing in weighings if weighing.value and weighing not in used):
         dataset.repairs[f"{target.plural} that match no label ignored"] += unused
