@@ -13,6 +13,7 @@ from livestock_weight.experiments.tables import Entry, Table
 from livestock_weight.reports.sheets import Cell, Number, Sheet
 
 ERRORS = {"mae", "mse", "rmse", "mape", "r2"}
+SIZES = {"parameters", "backbone_parameters", "gflops"}  # the same for every seed
 SPLITS = {"paper": "the paper's", "user": "the data's own"}
 
 
@@ -71,7 +72,7 @@ def tabulate(table: Table, rows: Sequence[Row], caption: str) -> Sheet:
         header += [heading, f"{heading} (paper)"][:count]
         for line, (entry, _, values, _) in zip(cells, rows, strict=True):
             published = Number(entry.paper[key], digits, entry.paper_deviation.get(key)) if key in entry.paper else ""
-            line += [_ours([each.get(key) for each in values], digits, key != "parameters"), published][:count]
+            line += [_ours([each.get(key) for each in values], digits, key not in SIZES), published][:count]
     if any(row.note for row in rows):
         header.append("Note")
         cells = [[*line, row.note] for line, row in zip(cells, rows, strict=True)]

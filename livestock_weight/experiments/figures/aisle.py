@@ -53,7 +53,7 @@ def draw_curves(canvas: Canvas) -> None:
                 *zip(*((each.step, each.value) for each in losses), strict=True), label=name_of(outcome, outcomes)
             )
             val.plot(*zip(*((each["step"], each[merit]) for each in outcome.metrics["history"]), strict=True), "o--")
-        train.set(xlabel="step", ylabel="training loss", yscale="log")
+        train.set(xlabel="step", ylabel="training loss", ylim=0)
         val.set(xlabel="step", ylabel=f"{MERITS[merit]} on val")
         train.legend()
 
