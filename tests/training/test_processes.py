@@ -41,10 +41,15 @@ def test_two_processes_take_the_steps_of_one(train, pen, tmp_path):
 
 def test_two_processes_validate_as_one_does_on_the_same_weights(command, pen, tmp_path):
     words = "model=cien_fast", "train.pretrained=false", "train.batch_size=8", "task.augment.crop=96", "train.steps=90"
-    finished = torchrun(*words, "train.validations=1", f"data.root={pen}", f"output_dir={tmp_path / 'run'}")
+    finished = torchrun(
+        *words, "train.validations=1", "train.precision=fp32", f"data.root={pen}", f"output_dir={tmp_path / 'run'}"
+    )
     assert finished.returncode == 0, finished.stderr
     alone = metrics(command("evaluate", run=tmp_path / "run", split="val", output_dir=tmp_path / "scores"))
-    assert metrics(tmp_path / "run")["best_merit"] == pytest.approx(alone["mask_ap"], abs=0.01) and alone["mask_ap"] > 1
+    (together,) = metrics(tmp_path / "run")["history"]
+    for key in ("mask_ap", "mask_ap50", "box_ap", "box_ap50"):
+        assert together[key] == pytest.approx(alone[key], abs=0.01)
+    assert alone["box_ap50"] > 1  # or zeros would agree
 
 
 def test_each_sample_goes_to_one_process_once_an_epoch():
