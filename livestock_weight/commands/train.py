@@ -1,9 +1,9 @@
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from livestock_weight.commands.config import RECIPE_KEYS
+from livestock_weight.commands.resuming import choose_or_resume, say_how_to_resume
 from livestock_weight.data.tables import find_sheet
 from livestock_weight.errors import UserError
 from livestock_weight.experiments.datasets import locate, make_data, read_data
@@ -29,7 +29,7 @@ def run(config: dict[str, Any]) -> dict[str, Any]:
             metrics = train_and_score(recipe, whole, folder, config["device"], resume, config["export"])
         except KeyboardInterrupt:
             if team.leads() and any(folder.rglob(RESUME)):
-                print(f"To go on, repeat the command with: resume=true output_dir={folder}", file=sys.stderr)
+                say_how_to_resume(folder)
             raise
     if team.leads():
         print_scores(metrics)
@@ -56,14 +56,8 @@ def _fit_table(config: dict[str, Any], recipe: dict[str, Any]) -> dict[str, Any]
 
 def _claim_folder(config: dict[str, Any], claims: ExitStack) -> tuple[Path, bool]:
     """The run's folder, which no other training can then use, and whether it holds a run to resume."""
-    wanted = config["output_dir"]
-    if config["resume"] and wanted is None:
-        raise UserError("resume=true needs output_dir=...", "Name the run folder to go on with.")
-    starts = [Path(part, name) for part in ("", "fold-0") for name in (CONFIG, CARD)]
-    resume = config["resume"] and any((Path(wanted).expanduser() / start).exists() for start in starts)
-    if config["resume"] and not resume:
-        print(f"{wanted} holds no run to resume, so a new one starts.", file=sys.stderr)
-    folder = choose_folder(wanted, Path("runs") / config["model"]["name"], config["overwrite"] or resume)
+    starts = [f"{part}{name}" for part in ("", "fold-0/") for name in (CONFIG, CARD)]
+    folder, resume = choose_or_resume(config, Path("runs") / config["model"]["name"], "run", starts)
     claims.enter_context(exclusive(folder))
     if resume and (folder in folds_of(config, folder)) == (folder / "fold-0" / CONFIG).exists():
         raise UserError(f"{folder} was started with other data.folds.", "Repeat the first command with resume=true.")

@@ -1,16 +1,16 @@
 import shlex
-import sys
 from pathlib import Path
 from typing import Any
 
 from optuna.trial import FrozenTrial, TrialState
 
 from livestock_weight.commands.config import PATH_KEYS, RECIPE_KEYS, given_overrides, leaves, recipe_for
+from livestock_weight.commands.resuming import choose_or_resume, say_how_to_resume
 from livestock_weight.errors import UserError, printable
 from livestock_weight.experiments.datasets import locate
 from livestock_weight.experiments.search_space import Space, extremes, parse_space, usual_space
 from livestock_weight.experiments.tuning import STUDY, Search, judge_for, overrides_of
-from livestock_weight.files import choose_folder, exclusive, remove, write_csv, write_json
+from livestock_weight.files import exclusive, remove, write_csv, write_json
 from livestock_weight.reports.pictures import plotting
 from livestock_weight.reports.summary import name_data, source_name
 from livestock_weight.training import team
@@ -33,7 +33,8 @@ def run(config: dict[str, Any]) -> None:
 
     space = _space(config, shared)
     recipe_with({key: extremes(each)[-1] for key, each in space.items()})  # a wrong key or type shows at once
-    folder, resume = _choose_folder(config)
+    folder, resume = choose_or_resume(config, Path("outputs/tune"), "search", [STUDY])
+    check_not_a_run(folder)
     recipe = recipe_with({})
     judge = judge_for(recipe, config["device"])
     with exclusive(folder):
@@ -41,7 +42,7 @@ def run(config: dict[str, Any]) -> None:
         try:
             trials = Search(recipe, recipe_with, space, judge, folder, config["prune"]).run(config["trials"])
         except KeyboardInterrupt:
-            print(f"To go on, repeat the command with: resume=true output_dir={folder}", file=sys.stderr)
+            say_how_to_resume(folder)
             raise
         data = name_data(source_name(recipe["data"]), judge.simulated)
         _report(trials, space, shared, f"{recipe['model']['name']} ({recipe['budget']} budget) on {data}", folder)
@@ -80,18 +81,6 @@ def _space(config: dict[str, Any], shared: list[str]) -> Space:
             "Name keys and their values, as in +search.train.learning_rate=1e-4..1e-2.",
         )
     return space
-
-
-def _choose_folder(config: dict[str, Any]) -> tuple[Path, bool]:
-    wanted = config["output_dir"]
-    if config["resume"] and wanted is None:
-        raise UserError("resume=true needs output_dir=...", "Name the folder of the search to go on with.")
-    resume = config["resume"] and (Path(wanted).expanduser() / STUDY).exists()
-    if config["resume"] and not resume:
-        print(f"{wanted} holds no search to resume, so a new one starts.", file=sys.stderr)
-    folder = choose_folder(wanted, Path("outputs/tune"), config["overwrite"] or resume)
-    check_not_a_run(folder)
-    return folder, resume
 
 
 def _report(trials: list[FrozenTrial], space: Space, shared: list[str], subject: str, folder: Path) -> None:
