@@ -13,6 +13,7 @@ from livestock_weight.benchmark.inputs import StandIns
 from livestock_weight.benchmark.timing import ROUNDS, Result, Stopwatch, summarise
 from livestock_weight.errors import UserError
 from livestock_weight.files import read_json
+from livestock_weight.simulate import simulator_of
 from livestock_weight.training.run import METRICS
 
 TRAINING_FACTOR = 10
@@ -28,7 +29,7 @@ def time_commands(watch: Stopwatch, stand_ins: StandIns) -> list[Result]:
     for name, recipe in stand_ins.recipes.items():
         folder = Path(mkdtemp(dir=stand_ins.folder))
         keys = [f"model={name}", f"output_dir={folder}", "train.pretrained=false"]
-        keys += stand_ins.data_for(recipe)
+        keys.append(f"data.root={stand_ins.simulated(simulator_of(recipe['data']))}")
         minutes = f"train.max_minutes={TRAINING_FACTOR * watch.seconds / 60}"
         _, peak = measure_command("train", *keys, device, minutes, "train.validations=1")
         metrics = read_json(folder / METRICS)

@@ -1,6 +1,5 @@
 """Seeded inputs and untrained models to time."""
 
-import functools
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from livestock_weight.geometry.contours import resample
 from livestock_weight.inference.export import export_run
 from livestock_weight.models import CIEN, build_model
 from livestock_weight.reports.pictures import save_picture
-from livestock_weight.simulate import simulator_of, writer
+from livestock_weight.simulate import writer
 from livestock_weight.simulate.aisle import KEYPOINTS
 from livestock_weight.tasks.regression import input_profile
 from livestock_weight.tasks.rejection import familiar_range
@@ -25,7 +24,6 @@ from livestock_weight.training.run import WEIGHTS, Card, Run
 
 ANIMALS = 10
 SMALL = {"pen": {"groups": 4, "days": 3, "frames_per_day": 3}, "aisle": {"pigs": 9, "drives": 1}, "sows": {"sows": 24}}
-SMALL["sides"] = {"animals": 8}
 
 
 def bent_bodies(count: int, seed: int = 0, noise: float = 0.0, points: int = 128) -> np.ndarray:
@@ -61,15 +59,8 @@ class StandIns:
     def contour_models(self) -> list[str]:
         return [name for name, recipe in self.recipes.items() if recipe["task"]["kind"] == "segmentation"]
 
-    @functools.cached_property
-    def pen(self) -> Path:
-        return self._simulated("pen")
-
-    def data_for(self, recipe: dict[str, Any]) -> list[str]:
-        """The key for a little of the model's own kind of data."""
-        return [f"data.root={self._simulated(simulator_of(recipe['data']))}"]
-
-    def _simulated(self, name: str) -> Path:
+    def simulated(self, name: str) -> Path:
+        """A little of that simulator's data."""
         if not (folder := self.folder / name).exists():
             folder.mkdir()
             writer(name)(folder, **SMALL[name])
@@ -78,7 +69,7 @@ class StandIns:
     def photo(self, width: int, height: int) -> Path:
         path = self.folder / f"{width}x{height}.jpg"
         if not path.exists():
-            save_picture(path, cv2.resize(read_image(list_images(self.pen)[0]), (width, height)))
+            save_picture(path, cv2.resize(read_image(list_images(self.simulated("pen"))[0]), (width, height)))
         return path
 
     def run(self, name: str, animals: int = ANIMALS) -> Run:

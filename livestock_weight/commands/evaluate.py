@@ -76,10 +76,11 @@ def _data(given: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     """The run's own data, named again, keeps the run's split: another would put training animals in the test."""
     if not given["format"]:
         return locate(_as_trained(own, given))
-    if given["root"] and all(locate(given)[key] == own[key] for key in ("format", "root")):
+    located = locate(given)
+    if given["root"] and all(located[key] == own[key] for key in ("format", "root")):
         typed = {override.partition("=")[0] for override in given_overrides()}
         return locate(own | {key: value for key, value in given.items() if f"data.{key}" in typed})
-    return locate(given)
+    return located
 
 
 def _as_trained(own: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:

@@ -86,7 +86,7 @@ class _Request:
         if self.names_data or stand_in == "simulated":
             return passed
         others = ("data=", *(f"data.{name}." for name in LAYOUTS if name != stand_in))
-        return [f"data={stand_in}", *(each for each in passed if not each.lstrip("+").startswith(others))]
+        return [each for each in passed if not each.lstrip("+").startswith(others)]
 
     def compose(self, stand_in: str, own: Sequence[str]) -> dict[str, Any]:
         """A line's own keys, such as its split, go over the command line's."""

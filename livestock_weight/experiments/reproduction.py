@@ -108,8 +108,7 @@ class Reproduction:
         try:
             if lines and not repeats:
                 raise NotApplicable("none of its lines has a result")
-            first = [outcomes[0] for outcomes in repeats]
-            canvas = Canvas(self.folder, name, figure, first, self.planner.frames, self.setting.caption, repeats)
+            canvas = Canvas(self.folder, name, figure, repeats, self.planner.frames, self.setting.caption)
             FIGURES[figure.kind](canvas)
             self.written.append(name)
         except NotApplicable as lack:

@@ -126,8 +126,7 @@ def _label_files(root: Path, repairs: Counter[str]) -> dict[str, Path]:
     for split, spellings in SPLIT_NAMES.items():
         matches = [path for path, name in names.items() if re.fullmatch(_ONE_SPLIT.format("|".join(spellings)), name)]
         if matches:
-            best = [path for path in matches if names[path] == f"{split}.json"]
-            files[split] = _only(best or matches)
+            files[split] = _only([path for path in matches if names[path] == f"{split}.json"] or matches)
     others = [path for path in names if path not in files.values()]
     unsplit = [path for path in others if re.fullmatch(_ANY_SPLIT, names[path])]
     if not files and not unsplit:

@@ -120,6 +120,8 @@ class _Index:
         if date in by_date:
             return by_date[date]
         if None not in by_date:
+            if not self.target.days:
+                return None
             gaps = [(abs((day - date).days), day) for day, row in by_date.items() if day and date and row.value]
             return by_date[min(gaps)[1]] if gaps and min(gaps)[0] <= self.target.days else None
         allowed = max(UNDATED_DAYS, self.target.days)

@@ -99,9 +99,10 @@ def draw_weighed(canvas: Canvas) -> None:
     outcome = canvas.outcomes[0]
     if not outcome.weigher:
         raise NotApplicable("its line has no gate")
+    weigher = outcome.weigher()
     with canvas.panels([outcome], 2, 2, (5.6, 3.3), "As `predict` draws them.") as grid:
         for axes, photo in zip(grid.flat, map(read_frame, evenly(outcome.frames, grid.size)), strict=False):
-            show(axes, draw_animals(photo, outcome.weigher()(photo)))
+            show(axes, draw_animals(photo, weigher(photo)))
 
 
 def _weights(outcome: Outcome) -> tuple[np.ndarray, np.ndarray]:

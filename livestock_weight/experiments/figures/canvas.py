@@ -21,10 +21,14 @@ class Canvas:
     folder: Path
     name: str
     figure: Figure
-    outcomes: list[Outcome]  # of the first seed, for the lines that the figure selects
+    repeats: list[list[Outcome]]  # for each line that the figure shows, those of every seed and random split
     frames: list[Frame]  # all of the data
     caption: Callable[[Sequence[Outcome]], str]
-    repeats: list[list[Outcome]]  # for the same lines, those of every seed and random split
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        """The first of each line."""
+        return [each[0] for each in self.repeats]
 
     @property
     def first_block(self) -> list[Outcome]:
